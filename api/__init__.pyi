@@ -1,0 +1,12 @@
+from .building import build as build
+from .detection import detect as detect
+from .devices import monitor as monitor
+from .devices import record as record
+from .devices import verify_port as verify_port
+from .evaluation import evaluate as evaluate
+from .exporting import export as export
+from .flashing import flash as flash
+from .models import load_model as load_model
+from .reproduction import reproduce_iwasa as reproduce_iwasa
+from .training import train as train
+from .verification import verify as verify

@@ -1,0 +1,1 @@
+"""Boards, and the open tools that build for them."""

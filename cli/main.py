@@ -1,0 +1,55 @@
+"""The `pulsear` program: finds the command, and turns errors into one line and an exit code."""
+
+import importlib
+import logging
+import os
+import pkgutil
+import sys
+from typing import NoReturn
+
+import click
+
+from pulsear.cli import commands
+from pulsear.golden.errors import CheckError, InputError
+
+
+class Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return sorted(module.name for module in pkgutil.iter_modules(commands.__path__))
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in self.list_commands(ctx):
+            return None
+        return importlib.import_module(f"{commands.__name__}.{cmd_name}").command
+
+
+@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="pulsear")
+def pulsear() -> None:
+    """Machine hearing on the smallest open FPGAs."""
+
+
+def fail(message: str, code: int) -> NoReturn:
+    click.echo(f"pulsear: {' '.join(message.splitlines())}", err=True)
+    sys.exit(code)
+
+
+def main(args: list[str] | None = None) -> None:
+    log = logging.getLogger("pulsear")
+    log.handlers = [logging.StreamHandler()]
+    log.setLevel(logging.INFO)
+    try:
+        sys.exit(pulsear.main(args, prog_name="pulsear", standalone_mode=False))
+    except click.exceptions.NoArgsIsHelpError as error:
+        click.echo(error.format_message())
+    except click.ClickException as error:
+        fail(error.format_message(), 2)
+    except click.Abort:
+        fail("interrupted", 130)
+    except InputError as error:
+        fail(str(error), 2)
+    except CheckError as error:
+        fail(str(error), 1)
+    except OSError as error:
+        place = f"{os.fsdecode(error.filename)}: " if error.filename else ""
+        fail(f"{place}{error.strerror or error}", 2)

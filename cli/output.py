@@ -1,0 +1,48 @@
+"""Results on standard output, as a table or as one JSON document."""
+
+import json
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+import click
+
+
+def print_json(document: Any) -> None:
+    click.echo(json.dumps(document, indent=2, default=str, allow_nan=False))
+
+
+def print_table(header: Sequence[str], rows: Iterable[Sequence[Any]], title: str = "") -> None:
+    from rich import box
+    from rich.console import Console
+    from rich.table import Column, Table
+    from rich.text import Text
+
+    def cell(value: Any) -> Text:  # Text, so that a file name is never read as markup
+        if isinstance(value, int | float):
+            return Text(
+                f"{value:,.2f}" if isinstance(value, float) else f"{value:,}", justify="right"
+            )
+        return Text("" if value is None else str(value))
+
+    columns = (Column(Text(name), overflow="fold") for name in header)
+    table = Table(*columns, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    for row in rows:
+        table.add_row(*map(cell, row))
+    console = Console()
+    if not console.is_terminal:
+        console.width = 1000  # a pipe gets one line per row
+    if title:
+        console.print(Text(title, style="bold"))
+    console.print(table)
+
+
+def print_rows(
+    rows: Sequence[Mapping[str, Any]], style: str, empty: str = "Nothing found."
+) -> None:
+    """Print rows that share their keys."""
+    if style == "json":
+        print_json(rows)
+    elif rows:
+        print_table(list(rows[0]), (list(row.values()) for row in rows))
+    else:
+        click.echo(empty)

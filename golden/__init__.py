@@ -1,0 +1,1 @@
+"""Bit-exact reference models. Arrays in, arrays out; no files, no printing."""

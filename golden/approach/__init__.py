@@ -1,0 +1,1 @@
+"""The approach detector of Iwasa et al., one module per block."""

@@ -1,0 +1,1 @@
+"""Gateware, as Amaranth components named after their golden models."""

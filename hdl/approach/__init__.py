@@ -1,0 +1,1 @@
+"""The approach detector in gateware, one module per block."""

@@ -1,0 +1,1 @@
+"""Sounds, training and scoring for the approach detector."""

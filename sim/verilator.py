@@ -1,0 +1,37 @@
+"""`python -m pulsear.sim.verilator FOLDER` installs Verilator there unless a new one is on PATH."""
+
+import asyncio
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+OLDEST = "5.036"  # what cocotb 2 needs
+
+
+def search_path() -> str | None:
+    """PATH with the first folder that holds a recent Verilator moved to the front."""
+    for folder in os.get_exec_path():
+        if program := shutil.which("verilator", path=folder):
+            found = subprocess.check_output([program, "--version"], text=True).split()[1]
+            if float(found) >= float(OLDEST):
+                return os.pathsep.join([folder, *os.get_exec_path()])
+    return None
+
+
+async def install(folder: Path) -> None:
+    import rattler
+
+    # ccache spares each testbench the compilation of Verilator's own runtime.
+    packages = await rattler.solve(
+        ["conda-forge"],
+        [f"verilator>={OLDEST}", "ccache"],
+        virtual_packages=rattler.VirtualPackage.detect(),
+    )
+    await rattler.install(packages, folder.resolve(), show_progress=False)
+
+
+if __name__ == "__main__" and search_path() is None:
+    print("Installing Verilator from conda-forge (250 MB)", file=sys.stderr)
+    asyncio.run(install(Path(sys.argv[1])))
