@@ -1,0 +1,140 @@
+"""The LSO arrays, equations (5) to (8): each compares two pulse trains by their leaky traces.
+
+A neuron weighs one trace by 1 and the other by -w, so it fires when their ratio passes w (on the
+positive side) or 1/w (on the negative side). Those ratios, sorted, are a ladder, and the number of
+rungs that the ratio has passed, its position, gives the firing of the whole array.
+"""
+
+from typing import Annotated, Any, Self
+
+import numpy as np
+from numba import njit
+from numpy.typing import NDArray
+from pydantic import Field, field_validator, model_validator
+
+from pulsear.golden.leaky import BITS, LeakyDesign, leak
+from pulsear.golden.params import Frozen, UInt15, param, require
+
+RUNG_SHIFT = 12
+POSITION_BITS = 6
+MOST_ROWS = 512
+Seconds = Annotated[float, Field(ge=0, le=60)]
+Index = Annotated[int, Field(ge=0, lt=1024)]
+
+
+class LsoDesign(Frozen):
+    traces: int = Field(ge=1, le=1024)
+    rows: tuple[tuple[Index, Index], ...] = Field(min_length=1, max_length=MOST_ROWS)
+    ladder: tuple[UInt15, ...] = Field(min_length=1, max_length=(1 << POSITION_BITS) - 1)
+    per_step: int  # rows refreshed on each step: one, in turn, or all
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        require(np.max(self.rows) < self.traces, "an LSO array names a trace that does not exist")
+        require(list(self.ladder) == sorted(self.ladder), "the LSO's ladder is not in order")
+        require(self.per_step in (1, len(self.rows)), "the LSO refreshes one array or all")
+        return self
+
+
+class LsoParams(Frozen):
+    delay: tuple[Seconds, ...] = param(
+        (0.0, 0.4), "each trace's delay in s", min_length=1, max_length=16
+    )
+    tau: tuple[Seconds, ...] = param(
+        (0.1,), "time constant in s: one for all traces, or one each", min_length=1
+    )
+    compare: tuple[tuple[Index, Index, int], ...] = param(
+        ((0, 1, 0),),
+        "the arrays of each channel: [trace, against trace, of the channel this far up]",
+        min_length=1,
+    )
+    side: int = param(25, "K: neurons on each side of the centre", ge=2, le=32)
+    inner: int = param(5, "b: the first outer neuron", ge=1)
+    alpha: float = param(60.0, "outer neurons per tenfold ratio; at 60, one is 1 dB", gt=0)
+    gamma: float = param(60.0, "inner neurons per tenfold ratio", gt=0)
+
+    @field_validator("tau", mode="before")
+    @classmethod
+    def _one_for_all(cls, value: Any) -> Any:
+        return value if isinstance(value, list | tuple) else (value,)
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        count = len(self.delay)
+        require(len(self.tau) in (1, count), f"tau needs 1 or {count} values")
+        require(max(max(row[:2]) for row in self.compare) < count, f"there are {count} traces")
+        require(self.inner <= self.side, "inner must be at most side")
+        span = max((self.inner - 1) / self.gamma, (self.side - self.inner) / self.alpha)
+        require(span < 0.9, "alpha and gamma must keep every weight between 1/7.9 and 7.9")
+        return self
+
+    def trace_design(self, channels: int, step_rate: float) -> LeakyDesign:
+        taus = np.broadcast_to(self.tau, len(self.delay))
+        return LeakyDesign.of("lso.tau", [leak(t, step_rate) for t in taus], channels, signed=False)
+
+    def rungs(self) -> NDArray[np.int64]:
+        """For neurons -K..K, the ratio at which each changes; 0 for the silent centre."""
+        i = np.arange(1, self.side + 1)
+        weight = 10 ** np.where(i < self.inner, i / self.gamma, (i - self.side) / self.alpha)
+        ratios = np.concatenate([1 / weight[::-1], [0], weight])
+        return np.rint(ratios * (1 << RUNG_SHIFT)).astype(np.int64)
+
+    def ladder(self) -> NDArray[np.int64]:
+        return np.unique(self.rungs())[1:]
+
+    def firing(self) -> NDArray[np.bool_]:
+        """(positions, 2K + 1): which neurons fire at each position."""
+        ladder = self.ladder()
+        passed = np.arange(len(ladder) + 1)[:, None] > np.searchsorted(ladder, self.rungs())
+        neuron = np.arange(-self.side, self.side + 1)
+        return np.where(neuron > 0, passed, ~passed & (neuron < 0))
+
+    def design(self, channels: int, all_at_once: bool) -> LsoDesign:
+        count, ladder = len(self.delay), self.ladder()
+        rows = tuple(
+            (c * count + a, min(max(c + up, 0), channels - 1) * count + b)
+            for c in range(channels)
+            for a, b, up in self.compare
+        )
+        require(len(rows) <= MOST_ROWS, f"lso.compare: more than {MOST_ROWS} arrays in all")
+        require(len(ladder) < 1 << POSITION_BITS, "lso.side: more than 63 different ratios")
+        return LsoDesign(
+            traces=channels * count,
+            rows=rows,
+            ladder=tuple(map(int, ladder)),
+            per_step=len(rows) if all_at_once else 1,
+        )
+
+
+def trace_input(counts: NDArray[np.int16], bits: int) -> NDArray[np.int16]:
+    """Counts, scaled to fill a trace."""
+    return counts << (BITS - bits)
+
+
+@njit(cache=True)
+def _compare(x: NDArray, rows: NDArray, row: int, per_step: int, ladder: NDArray) -> NDArray:
+    out = np.empty((len(x), per_step), np.uint8)
+    for t in range(len(x)):
+        for k in range(per_step):
+            a, b = np.int32(x[t, rows[row, 0]] << RUNG_SHIFT), x[t, rows[row, 1]]
+            position = np.int32(0)
+            for rung in range(len(ladder)):
+                position = np.int32(position + (a > np.int32(ladder[rung] * b)))
+            out[t, k] = position
+            row = row + 1 if row + 1 < len(rows) else 0
+    return out
+
+
+class Lso:
+    """(steps, traces) in, (steps, per_step) of positions out."""
+
+    def __init__(self, design: LsoDesign) -> None:
+        self.per_step = design.per_step
+        self.rows = np.array(design.rows, np.uint16)
+        self.ladder = np.array(design.ladder, np.int16)
+        self.row = 0
+
+    def __call__(self, traces: NDArray[np.int16]) -> NDArray[np.uint8]:
+        out = _compare(traces, self.rows, self.row, self.per_step, self.ladder)
+        self.row = (self.row + out.size) % len(self.rows)
+        return out

@@ -1,0 +1,74 @@
+"""Equation (4): the cube root, with the negative half at a quarter.
+
+The top 24 bits of the magnitude are shifted up three at a time until one of the top three is set.
+The number of shifts and the top seven bits address a table.
+"""
+
+from typing import Annotated
+
+import numpy as np
+from numba import njit
+from numpy.typing import NDArray
+from pydantic import Field
+
+from pulsear.golden.approach import filterbank
+from pulsear.golden.params import Frozen, param
+
+MAGNITUDE_BITS = 24
+DROPPED = filterbank.BITS - 1 - MAGNITUDE_BITS
+MANTISSA_BITS = 7
+MOST_SHIFTS = 7
+TABLE_BITS = 12
+OUTPUT_SHIFT = 2  # so that a quarter is exact
+
+
+class RootDesign(Frozen):
+    table: tuple[Annotated[int, Field(ge=0, lt=1 << TABLE_BITS)], ...] = Field(
+        min_length=1024, max_length=1024
+    )
+
+
+class RootParams(Frozen):
+    dead_zone: float = param(
+        1 / 256,
+        "magnitudes below this share of the input's last bit give 0, so silence stays silent",
+        ge=0,
+        le=1024,
+    )
+
+    def design(self) -> RootDesign:
+        shifts, mantissa = np.divmod(np.arange(1024), 1 << MANTISSA_BITS)
+        step = 2.0 ** (MAGNITUDE_BITS - MANTISSA_BITS - 3 * shifts)
+        least = mantissa * step
+        middle = (least + np.maximum(step, 1) / 2) / (1 << MAGNITUDE_BITS)
+        table = np.minimum(np.rint(np.cbrt(middle) * (1 << TABLE_BITS)), (1 << TABLE_BITS) - 1)
+        table[least < self.dead_zone * 2 ** (filterbank.FRACTION - DROPPED)] = 0
+        return RootDesign(table=tuple(map(int, table)))
+
+
+@njit(cache=True)
+def _root(x: NDArray, table: NDArray) -> NDArray[np.int16]:
+    address = np.empty(len(x), np.uint16)
+    for n in range(len(x)):
+        # The one's complement needs no adder.
+        magnitude = np.int32(np.int32(x[n] ^ (x[n] >> 31)) >> DROPPED)
+        shifts = np.int32(0)
+        for s in range(1, MOST_SHIFTS + 1):
+            shifts = np.int32(shifts + (magnitude < np.int32(1 << (MAGNITUDE_BITS - 3 * s))))
+        mantissa = np.int32(magnitude << np.int32(3 * shifts)) >> (MAGNITUDE_BITS - MANTISSA_BITS)
+        address[n] = (x[n] < 0) << 10 | shifts << MANTISSA_BITS | mantissa & 127
+    out = np.empty(len(x), np.int16)
+    for n in range(len(x)):
+        out[n] = table[address[n]]
+    return out
+
+
+class Root:
+    """31-bit values in, 15-bit ones out: 2^14 is the root of twice full scale."""
+
+    def __init__(self, design: RootDesign) -> None:
+        table = np.array(design.table, np.int16)
+        self.table = np.concatenate([table << OUTPUT_SHIFT, -table])
+
+    def __call__(self, x: NDArray[np.int32]) -> NDArray[np.int16]:
+        return _root(x.ravel(), self.table).reshape(x.shape)

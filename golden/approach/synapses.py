@@ -1,0 +1,70 @@
+"""The sparse synapse engine: LM2 pulses straight to CONP, as in the paper.
+
+One LSO array is refreshed on each step, and its LM2 pulses stand for a whole turn of the arrays.
+A turn is a few hundredths of a percent of a time constant, so the potentials hardly notice.
+"""
+
+import numpy as np
+from numba import njit
+from numpy.typing import NDArray
+from pydantic import Field
+
+from pulsear.golden.params import Frozen
+
+UNIT = 256  # a weight of 1
+GATE_WEIGHT = 127  # the input potential's weight of 1, as near as a byte comes
+DRIVE_SHIFT = 4
+IMAGE_BYTES = 1 << 16
+
+
+class SynapsesDesign(Frozen):
+    rows: int = Field(ge=1)
+    inputs: int = Field(ge=3, le=63)  # per row
+    outputs: int = Field(ge=2, le=64)  # the input potential, then the competitive neurons
+
+    @property
+    def padded(self) -> tuple[int, int, int]:
+        """The weights' shape in RAM: powers of two, so that an address needs no arithmetic."""
+        return self.rows, 1 << (self.inputs - 1).bit_length(), 1 << (self.outputs - 1).bit_length()
+
+    def table(self, weights: NDArray[np.integer], beta: float) -> NDArray[np.int8]:
+        """(rows, inputs, outputs) from the neurons' weights, which are (neurons, rows, inputs).
+
+        The term -beta * p_in of equation (12) has the synapses' time constant, so it is the same
+        as taking beta off every weight.
+        """
+        table = np.empty((self.rows, self.inputs, self.outputs), np.int8)
+        table[:, :, 0] = GATE_WEIGHT
+        table[:, :, 1:] = np.clip(
+            weights.transpose(1, 2, 0) - np.int16(beta * UNIT + 0.5), -128, 127
+        )
+        table[:, self.inputs // 2] = 0
+        return table
+
+    def image(self, table: NDArray[np.int8]) -> bytes:
+        padding = [(0, full - used) for full, used in zip(self.padded, table.shape, strict=True)]
+        return np.pad(table, padding).tobytes()
+
+
+@njit(cache=True)
+def _drive(firing: NDArray, table: NDArray, row: int) -> NDArray[np.int16]:
+    out = np.empty((len(firing), table.shape[2]), np.int16)
+    for t in range(len(firing)):
+        a, b = firing[t, 0], firing[t, 1]
+        for j in range(table.shape[2]):
+            out[t, j] = (table[row, a, j] + table[row, b, j]) << DRIVE_SHIFT
+        row = row + 1 if row + 1 < len(table) else 0
+    return out
+
+
+class Synapses:
+    """(steps, 2) of firing LM2 neurons in, (steps, outputs) of drive out."""
+
+    def __init__(self, table: NDArray[np.int8]) -> None:
+        self.table = table
+        self.row = 0
+
+    def __call__(self, firing: NDArray[np.uint8]) -> NDArray[np.int16]:
+        out = _drive(firing, self.table, self.row)
+        self.row = (self.row + len(firing)) % len(self.table)
+        return out

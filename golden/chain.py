@@ -1,0 +1,30 @@
+"""Streaming blocks, one after another."""
+
+from collections.abc import Callable, Iterable
+from itertools import chain
+
+import numpy as np
+from numpy.typing import NDArray
+
+Stage = tuple[str, Callable[[NDArray], NDArray]]
+BLOCK = 4096  # inputs at a time, so that every stage's output stays in the processor's cache
+
+
+class Chain:
+    """Named stages that keep their state between calls. The gateware's taps have the same names."""
+
+    def __init__(self, *parts: Iterable[Stage]) -> None:
+        self.stages = dict(chain(*parts))
+
+    def trace(self, x: NDArray) -> dict[str, NDArray]:
+        """Advance over `x`, and return every stage's output."""
+        outputs = {}
+        for name, stage in self.stages.items():
+            x = outputs[name] = stage(x)
+        return outputs
+
+    def __call__(self, x: NDArray) -> NDArray:
+        """Advance over `x`, and return the last stage's output."""
+        last = next(reversed(self.stages))
+        starts = range(0, max(len(x), 1), BLOCK)
+        return np.concatenate([self.trace(x[at : at + BLOCK])[last] for at in starts])

@@ -1,0 +1,77 @@
+"""A bank of leaky integrators: the envelope, the LSO's traces and the neurons' potentials.
+
+Each follows its input with unit gain, y += rate * (x - (y >> shift)), and puts out y >> shift.
+That is equation (3) of Iwasa et al. times (1 - decay). The new output lies between the old one
+and the input, so nothing can overflow, and it settles on a steady input exactly.
+"""
+
+import math
+from collections.abc import Sequence
+from typing import Self
+
+import numpy as np
+from numba import njit
+from numpy.typing import NDArray
+from pydantic import Field, model_validator
+
+from pulsear.golden.errors import InputError
+from pulsear.golden.params import Frozen, UInt15, require
+
+BITS = 15  # of input and output, so that their difference fits a 16-bit multiplier
+TOLERANCE = 0.005  # on 1 - decay
+LONGEST_SHIFT = 28
+
+
+def leak(tau: float, step_rate: float) -> float:
+    """1 - decay: the share of a potential that is lost on each step."""
+    return -math.expm1(-1 / (tau * step_rate)) if tau else 1.0
+
+
+class LeakyDesign(Frozen):
+    groups: int = Field(ge=1, le=256)
+    rates: tuple[UInt15, ...] = Field(min_length=1, max_length=16)  # repeated for each group
+    shift: int = Field(ge=0, le=LONGEST_SHIFT)
+    signed: bool
+
+    @model_validator(mode="after")
+    def _stable(self) -> Self:
+        require(max(self.rates) <= 1 << self.shift, "a leak is more than the whole potential")
+        return self
+
+    @classmethod
+    def of(cls, name: str, leaks: Sequence[float], groups: int, signed: bool) -> Self:
+        """The narrowest state that gives every leak within TOLERANCE."""
+        for shift in range(LONGEST_SHIFT + 1):
+            exact = np.array(leaks) * (1 << shift)
+            rates = np.rint(exact)
+            if (abs(rates - exact) <= TOLERANCE * exact).all() and rates.max() < 1 << BITS:
+                return cls(groups=groups, rates=tuple(map(int, rates)), shift=shift, signed=signed)
+        raise InputError(f"{name}: the time constants are too long, or too far apart")
+
+    @property
+    def slots(self) -> int:
+        return self.groups * len(self.rates)
+
+
+@njit(cache=True)
+def _follow(x: NDArray, state: NDArray, rates: NDArray, shift: int) -> NDArray[np.int16]:
+    out = np.empty(x.shape, np.int16)
+    for t in range(len(x)):
+        for slot in range(len(state)):
+            y = state[slot]
+            y += np.int64(rates[slot]) * np.int32(x[t, slot] - (y >> shift))
+            state[slot] = y
+            out[t, slot] = y >> shift
+    return out
+
+
+class Leaky:
+    """(steps, slots) of 15-bit values in, the same out."""
+
+    def __init__(self, design: LeakyDesign) -> None:
+        self.design = design
+        self.rates = np.tile(np.array(design.rates, np.int32), design.groups)
+        self.state = np.zeros(design.slots, np.int64)
+
+    def __call__(self, x: NDArray[np.int16]) -> NDArray[np.int16]:
+        return _follow(x, self.state, self.rates, self.design.shift)

@@ -1,0 +1,68 @@
+"""What every block's parameters and stored integers have in common."""
+
+from collections.abc import Iterator, Mapping
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from pulsear.golden.errors import InputError
+
+Step = Literal["retraining", "reflashing", "synthesis"]
+# What a change asks of the user. Synthesis and retraining are each followed by reflashing.
+EVERYTHING: tuple[Step, ...] = ("retraining", "synthesis", "reflashing")
+RETRAINING: tuple[Step, ...] = ("retraining", "reflashing")
+SYNTHESIS: tuple[Step, ...] = ("synthesis", "reflashing")
+REFLASHING: tuple[Step, ...] = ("reflashing",)
+
+Int16 = Annotated[int, Field(ge=-(1 << 15), lt=1 << 15)]
+UInt15 = Annotated[int, Field(ge=0, lt=1 << 15)]
+
+
+def param(default: Any, meaning: str, needs: tuple[Step, ...] = EVERYTHING, **limits: Any) -> Any:
+    """Declare a parameter, with what `pulsear show` says of it."""
+    return Field(default, description=meaning, json_schema_extra={"needs": list(needs)}, **limits)
+
+
+def require(condition: object, message: str) -> None:
+    if not condition:
+        raise InputError(message)
+
+
+class Frozen(BaseModel):
+    """An immutable, checked record that goes to JSON and back."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
+
+    @classmethod
+    def parse(cls, data: Any) -> Self:
+        """Check plain data, and name the first thing wrong with it."""
+        try:
+            return cls.model_validate(data)
+        except ValidationError as error:
+            first = error.errors()[0]
+            place = ".".join(map(str, first["loc"]))
+            message = first["msg"].removeprefix("Value error, ")
+            raise InputError(f"{place}: {message}" if place else message) from None
+
+    def listing(self, prefix: str = "") -> Iterator[tuple[str, Any, str, list[Step]]]:
+        """Each parameter's dotted name, value, meaning, and what changing it needs."""
+        values = self.model_dump(mode="json")
+        for name, field in type(self).model_fields.items():
+            if isinstance(group := getattr(self, name), Frozen):
+                yield from group.listing(f"{prefix}{name}.")
+            else:
+                extra: Any = field.json_schema_extra
+                yield prefix + name, values[name], field.description or "", extra["needs"]
+
+    def changed(self, settings: Mapping[str, Any]) -> Self:
+        """A copy with values replaced by dotted name, as in `{"lso.tau": 0.05}`."""
+        known = {name for name, *_ in self.listing()}
+        data = self.model_dump()
+        for name, value in settings.items():
+            require(name in known, f"{name} is not a parameter; `pulsear show` lists them")
+            *groups, last = name.split(".")
+            place = data
+            for group in groups:
+                place = place[group]
+            place[last] = value
+        return self.parse(data)

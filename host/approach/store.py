@@ -1,0 +1,34 @@
+"""Saving and opening detector models."""
+
+from pathlib import Path
+
+from pulsear.golden.approach.model import Class, Model
+from pulsear.golden.approach.params import Design, Params
+from pulsear.golden.errors import InputError
+from pulsear.golden.params import Frozen
+from pulsear.host import model_file
+from pulsear.host.files import PathLike
+
+SHIPPED = {name: Path(__file__).with_name(f"{name}.npz") for name in ("street", "paper")}
+
+
+class Header(Frozen):
+    params: Params
+    design: Design
+    classes: tuple[Class, ...]
+
+
+def save(model: Model, path: PathLike) -> None:
+    header = Header(params=model.params, design=model.design, classes=model.classes)
+    model_file.write(path, model.core, header.model_dump(mode="json"), model.weights)
+
+
+def load(source: PathLike) -> Model:
+    """Open a shipped model by its name, or a file."""
+    path = SHIPPED.get(source, source) if isinstance(source, str) else source
+    data, weights = model_file.read(path, Model.core)
+    try:
+        header = Header.parse(data)
+        return Model(header.params, header.design, header.classes, weights)
+    except InputError as error:
+        raise InputError(f"{source}: a damaged model ({error})") from None

@@ -1,0 +1,58 @@
+"""Model files: an NPZ archive of integer arrays, and a JSON header. Nothing in one is executed."""
+
+import io
+import json
+import zipfile
+import zlib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pulsear.golden.errors import InputError
+from pulsear.golden.params import require
+from pulsear.host.files import PathLike, atomic
+
+FORMAT = 1
+MOST_BYTES = 64 << 20  # unpacked
+DAMAGE = (
+    zipfile.BadZipFile, zlib.error, ValueError, KeyError, TypeError, EOFError, OSError,
+    RuntimeError, MemoryError,
+)  # fmt: skip
+
+
+def write(
+    path: PathLike, core: str, header: Mapping[str, Any], arrays: Mapping[str, NDArray]
+) -> None:
+    text = json.dumps({"format": FORMAT, "core": core, **header})
+    members: dict[str, Any] = {"header": np.frombuffer(text.encode(), np.uint8), **arrays}
+    with atomic(path) as scratch, scratch.open("wb") as file:
+        np.savez_compressed(file, allow_pickle=False, **members)
+
+
+def read(path: PathLike, core: str) -> tuple[dict[str, Any], dict[str, NDArray]]:
+    """The header, without its format and core, and the arrays."""
+    try:
+        with Path(path).open("rb") as file:
+            data = file.read(MOST_BYTES)
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}") from None
+    try:
+        with zipfile.ZipFile(io.BytesIO(data)) as archive:
+            members = archive.infolist()
+            require(sum(member.file_size for member in members) <= MOST_BYTES, "too large")
+            arrays = {  # reading a member whole checks its CRC
+                member.filename.removesuffix(".npy"): np.lib.format.read_array(
+                    io.BytesIO(archive.read(member)), allow_pickle=False
+                )
+                for member in members
+            }
+        header = dict(json.loads(arrays.pop("header").tobytes()))
+        version, found = header.pop("format"), header.pop("core")
+    except DAMAGE:
+        raise InputError(f"{path}: not a pulsear model, or a damaged one") from None
+    require(version == FORMAT, f"{path}: model format {version} needs a newer pulsear")
+    require(found == core, f"{path}: a model of the {found} core, not of {core}")
+    return header, arrays

@@ -1,0 +1,70 @@
+"""Running a cocotb testbench on Verilator."""
+
+import os
+import pickle
+import shutil
+import tempfile
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+from unittest import mock
+
+from cocotb_tools.check_results import get_results
+from cocotb_tools.runner import get_runner
+
+from pulsear.golden.errors import CheckError, InputError
+from pulsear.host.cache import cached
+from pulsear.sim import verilator
+
+# Every register and RAM without an initial value powers up with junk.
+FLAGS = ["-Wno-fatal", "-Wno-lint", "-Wno-style", "--x-initial", "unique", "--timing"]
+
+
+def case() -> Any:
+    """Inside a testbench: the object that was given to `run`."""
+    return pickle.loads(Path("case.pickle").read_bytes())
+
+
+def run(
+    sources: Mapping[str, str],
+    top: str,
+    bench: str,
+    case: Any,
+    test: str | None = None,
+    flags: Sequence[str] = (),
+) -> None:
+    """Build Verilog `sources` (file name: text) and run the module `bench`, or one test of it."""
+    path = verilator.search_path()
+    if path is None:
+        raise InputError(f"cocotb needs Verilator {verilator.OLDEST}; `make test` installs it")
+    tools = {"PATH": path, "OBJCACHE": shutil.which("ccache", path=path) or ""}
+    with mock.patch.dict(os.environ, tools), tempfile.TemporaryDirectory() as work:
+        runner = get_runner("verilator")
+
+        def build(folder: Path) -> None:
+            for name, text in sources.items():
+                (folder / name).write_text(text)
+            runner.build(
+                sources=[folder / name for name in sources],
+                hdl_toplevel=top,
+                build_args=[*FLAGS, *flags],
+                build_dir=folder,
+                timescale=("1ns", "1ps"),
+                log_file=folder / "build.log",
+            )
+
+        folder = cached("cocotb", repr((sources, top, FLAGS, flags, tools)), build)
+        (Path(work) / "case.pickle").write_bytes(pickle.dumps(case))
+        results = runner.test(
+            bench,
+            top,
+            hdl_toplevel_lang="verilog",
+            testcase=test,
+            seed=1,
+            build_dir=folder,
+            test_dir=work,
+            plusargs=["+verilator+rand+reset+2", "+verilator+seed+1"],
+        )
+        ran, failed = get_results(results)
+    if failed or not ran:
+        raise CheckError(f"{bench}: {failed} of {ran} tests failed")
