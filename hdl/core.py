@@ -9,12 +9,13 @@ class Block(wiring.Component):
     """A component with a stream in and a stream out, and a stream of bytes if it has weights.
 
     No `ready` is needed before a `valid`. The domain's reset is synchronous, and one clock of it
-    restores the state of power-up, whatever the RAM holds.
+    restores the state of power-up, whatever the RAM holds. `cycles` is its cost in clocks.
     """
 
     i: stream.Interface
     o: stream.Interface
     load: stream.Interface
+    cycles: int
 
     def __init__(self, i: object, o: object, load: bool = False) -> None:
         members = {"i": In(stream.Signature(i)), "o": Out(stream.Signature(o))}
@@ -34,7 +35,6 @@ class Core(Block):
 
     blocks: dict[str, Block]
     taps: dict[str, stream.Interface]
-    cycles: int
 
     def __init__(self) -> None:
         super().__init__(signed(16), 9, load=True)

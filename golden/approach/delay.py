@@ -27,6 +27,8 @@ class DelayDesign(Frozen):
     def _fits(self) -> Self:
         most = (WORDS - 1) * self.per_word // self.channels
         require(max(self.taps) <= most, f"lso.delay: the delay line holds {most} steps at most")
+        shortest = -(-self.per_word // (4 * self.channels))  # the RAM is written by the nibble
+        require(not any(0 < tap < shortest for tap in self.taps), "lso.delay is too short")
         return self
 
 

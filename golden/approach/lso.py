@@ -13,19 +13,20 @@ from numpy.typing import NDArray
 from pydantic import Field, field_validator, model_validator
 
 from pulsear.golden.leaky import BITS, LeakyDesign, leak
-from pulsear.golden.params import Frozen, UInt15, param, require
+from pulsear.golden.params import Frozen, param, require
 
 RUNG_SHIFT = 12
 POSITION_BITS = 6
 MOST_ROWS = 512
 Seconds = Annotated[float, Field(ge=0, le=60)]
+Rung = Annotated[int, Field(ge=1, lt=1 << 15)]
 Index = Annotated[int, Field(ge=0, lt=1024)]
 
 
 class LsoDesign(Frozen):
     traces: int = Field(ge=1, le=1024)
     rows: tuple[tuple[Index, Index], ...] = Field(min_length=1, max_length=MOST_ROWS)
-    ladder: tuple[UInt15, ...] = Field(min_length=1, max_length=(1 << POSITION_BITS) - 1)
+    ladder: tuple[Rung, ...] = Field(min_length=1, max_length=(1 << POSITION_BITS) - 1)
     per_step: int  # rows refreshed on each step: one, in turn, or all
 
     @model_validator(mode="after")

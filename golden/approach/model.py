@@ -94,4 +94,4 @@ class Model:
         weights, network = self.loaded_weights(), self.design.network
         if isinstance(network, LayersDesign):
             return weights["labels"].tobytes() + assemble(network, weights)
-        return weights["labels"].tobytes() + network.image(weights["conp.weights"])
+        return weights["labels"].tobytes() + weights["conp.weights"].tobytes()

@@ -19,7 +19,7 @@ DROPPED = filterbank.BITS - 1 - MAGNITUDE_BITS
 MANTISSA_BITS = 7
 MOST_SHIFTS = 7
 TABLE_BITS = 12
-OUTPUT_SHIFT = 2  # so that a quarter is exact
+OUTPUT_SHIFT = 2  # of the positive half; the negative half is the one's complement of the table
 
 
 class RootDesign(Frozen):
@@ -68,7 +68,7 @@ class Root:
 
     def __init__(self, design: RootDesign) -> None:
         table = np.array(design.table, np.int16)
-        self.table = np.concatenate([table << OUTPUT_SHIFT, -table])
+        self.table = np.concatenate([table << OUTPUT_SHIFT, ~table])
 
     def __call__(self, x: NDArray[np.int32]) -> NDArray[np.int16]:
         return _root(x.ravel(), self.table).reshape(x.shape)

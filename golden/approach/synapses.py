@@ -41,10 +41,6 @@ class SynapsesDesign(Frozen):
         table[:, self.inputs // 2] = 0
         return table
 
-    def image(self, table: NDArray[np.int8]) -> bytes:
-        padding = [(0, full - used) for full, used in zip(self.padded, table.shape, strict=True)]
-        return np.pad(table, padding).tobytes()
-
 
 @njit(cache=True)
 def _drive(firing: NDArray, table: NDArray, row: int) -> NDArray[np.int16]:

@@ -1,0 +1,35 @@
+"""DC removal."""
+
+from typing import Any
+
+from amaranth.hdl import Module, Signal, signed
+
+from pulsear.golden.approach.dc import DcDesign
+from pulsear.golden.approach.decimator import FRACTION
+from pulsear.hdl.core import Block
+from pulsear.hdl.parts import add_with_carry, moves, register
+
+BITS = 16 + FRACTION
+
+
+class Dc(Block):
+    """24-bit samples in, 25-bit ones out. Latency 1 clock; 2 clocks a sample."""
+
+    cycles = 2
+
+    def __init__(self, design: DcDesign) -> None:
+        self.design = design
+        super().__init__(signed(BITS), signed(BITS + 1))
+
+    def elaborate(self, platform: Any) -> Module:
+        m = Module()
+        # An iCE40 adder inverts its output for free but not its inputs, so both registers hold
+        # complements, and a - b is a + ~b + 1.
+        not_mean, not_out = Signal(signed(BITS), init=-1), register(signed(BITS + 1), "not_out")
+        m.d.comb += [self.i.ready.eq(~self.o.valid), self.o.payload.eq(~not_out)]
+        m.d.sync += self.o.valid.eq(moves(self.i) | self.o.valid & ~self.o.ready)
+        with m.If(self.i.ready):
+            m.d.sync += not_out.eq(~add_with_carry(self.i.payload, not_mean, BITS + 1))
+        with m.If(moves(self.o)):
+            m.d.sync += not_mean.eq(add_with_carry(not_mean, not_out >> self.design.shift, BITS))
+        return m

@@ -1,0 +1,72 @@
+"""The decimating FIR filter, a tap on each clock."""
+
+from typing import Any
+
+from amaranth.hdl import Module, Mux, Signal, signed
+
+from pulsear.golden.approach.decimator import FRACTION, TAP_SHIFT, DecimatorDesign
+from pulsear.hdl.core import Block
+from pulsear.hdl.parts import Counter, moves, register
+from pulsear.hdl.ram import StateRam, rom
+
+
+class Decimator(Block):
+    """16-bit samples in, 24-bit ones out, `cycles` after every `factor` inputs.
+
+    While an output waits it still takes all but the last input of the next. With no taps it is
+    only wires.
+    """
+
+    def __init__(self, design: DecimatorDesign) -> None:
+        self.design = design
+        self.cycles = len(design.taps) + 3 + design.factor if design.taps else 0
+        super().__init__(signed(16), signed(16 + FRACTION))
+
+    def elaborate(self, platform: Any) -> Module:
+        m = Module()
+        taps = self.design.taps
+        if not taps:
+            m.d.comb += [
+                self.o.payload.eq(self.i.payload << FRACTION),
+                self.o.valid.eq(self.i.valid),
+                self.i.ready.eq(self.o.ready),
+            ]
+            return m
+
+        head = Counter(1 << len(taps).bit_length(), "head")
+        phase, tap = Counter(self.design.factor, "phase"), Counter(len(taps), "tap")
+        m.submodules.history = history = StateRam(signed(16), 1 << len(head.value))
+        table = rom(m, "taps", signed(16), taps)
+        reading, loading, adding, wrapped = Signal(), Signal(), Signal(), Signal()
+
+        behind = head.value + (-1 ^ tap.value)  # head - 1 - tap
+        m.d.comb += [
+            self.i.ready.eq(~reading & ~(phase.last & (loading | adding | self.o.valid))),
+            history.w_addr.eq(head.value),
+            history.w_en.eq(moves(self.i)),
+            history.w_data.eq(self.i.payload),
+            history.r_addr.eq(behind),
+            history.blank.eq(behind[-1] & ~wrapped),
+            table.addr.eq(tap.value),
+        ]
+        with m.If(moves(self.i)):
+            head.advance(m)
+            phase.advance(m)
+            m.d.sync += [reading.eq(phase.last), wrapped.eq(wrapped | head.last)]
+        with m.If(reading):
+            tap.advance(m)
+            m.d.sync += reading.eq(~tap.last)
+
+        sample, weight = register(signed(16), "sample"), register(signed(16), "weight")
+        total = register(signed(32), "total")
+        m.d.sync += [
+            loading.eq(reading),
+            adding.eq(loading),
+            sample.eq(history.r_data),
+            weight.eq(table.data),
+            self.o.valid.eq(adding & ~loading | self.o.valid & ~self.o.ready),
+        ]
+        with m.If(loading | adding):
+            m.d.sync += total.eq(Mux(adding, (total + sample * weight)[:32], 0))
+        m.d.comb += self.o.payload.eq(total >> (TAP_SHIFT - FRACTION))
+        return m

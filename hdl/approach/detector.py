@@ -1,0 +1,104 @@
+"""The whole detector: its blocks in a chain."""
+
+from itertools import pairwise
+from typing import Any
+
+from amaranth.hdl import Module
+from amaranth.lib import wiring
+
+from pulsear.golden import leaky
+from pulsear.golden.approach.layers import LayersDesign
+from pulsear.golden.approach.params import Design
+from pulsear.hdl.approach.conp import Conp
+from pulsear.hdl.approach.dc import Dc
+from pulsear.hdl.approach.decimator import Decimator
+from pulsear.hdl.approach.delay import Delay
+from pulsear.hdl.approach.events import Events
+from pulsear.hdl.approach.filterbank import PROGRAM, FilterBank
+from pulsear.hdl.approach.layers import Layers
+from pulsear.hdl.approach.lm2 import Lm2
+from pulsear.hdl.approach.lso import Lso
+from pulsear.hdl.approach.pulses import Pulses
+from pulsear.hdl.approach.root import Root
+from pulsear.hdl.approach.synapses import Synapses
+from pulsear.hdl.core import Block, Core
+from pulsear.hdl.leaky import Leaky
+
+
+class Detector(Core):
+    """16-bit samples in, a packet of firings and the present class out on each tick.
+
+    The blocks work at the same time, each on its own multiplier and RAM. Samples that come every
+    `cycles` clocks are each taken before the next.
+    """
+
+    def __init__(self, design: Design) -> None:
+        super().__init__()
+        self.design = design
+        network = design.network
+        drive = Layers(network) if isinstance(network, LayersDesign) else Synapses(network)
+        blocks: dict[str, Block | None] = {
+            "decimator": Decimator(design.decimator),
+            "dc": Dc(design.dc),
+            "bank": FilterBank(design.bank),
+            "root": Root(design.root),
+            "envelope": Leaky(design.envelope),
+            "pulses": Pulses(design.pulses),
+            "delay": Delay(design.delay),
+            "traces": Leaky(design.traces),
+            "lso": Lso(design.lso),
+            "lm2": Lm2(design.lm2) if design.lm2 else None,
+            "drive": drive,
+            "conp": Conp(design.conp),
+            "events": Events(design.events),
+        }
+        self.blocks = {name: block for name, block in blocks.items() if block}
+        self.taps = {}
+        for name, block in self.blocks.items():
+            if isinstance(block, Layers):
+                self.taps["layers"] = block.potentials
+            self.taps[name] = block.o
+        self.cycles = self._cycles()
+
+    def _cycles(self) -> int:
+        design, cost = self.design, {name: block.cycles for name, block in self.blocks.items()}
+        # On a step's last sample every channel also goes through the delay and the traces.
+        per_channel = max(len(PROGRAM), 1 + Leaky.cycles * len(design.delay.taps))
+        last_sample = per_channel * design.delay.channels
+        # The filters wait while the LSO searches, unless that is over before the next step's end.
+        step = (design.pulses.step - 1) * cost["bank"] + last_sample + Lso.row_cycles
+        network = cost["drive"] + design.rounds * (cost["conp"] + 4)
+        if design.lm2:
+            network = max(cost["drive"], cost["conp"]) + cost["lm2"] + 4
+        else:
+            network += cost["lso"] + last_sample
+        sustained = -(-max(step, network) // design.step_samples)
+        # The decimator holds one sample for the filters while it gathers the next.
+        factor = design.decimator.factor
+        burst = -(-(last_sample + cost["decimator"]) // (2 * factor - 1))
+        return max(sustained, burst, cost["decimator"])
+
+    def elaborate(self, platform: Any) -> Module:
+        m = Module()
+        for name, block in self.blocks.items():
+            m.submodules[name] = block
+        wiring.connect(m, wiring.flipped(self.i), self.blocks["decimator"].i)
+        wiring.connect(m, self.blocks["events"].o, wiring.flipped(self.o))
+        for before, after in pairwise(self.blocks.values()):
+            # Counts are scaled to fill a trace.
+            shift = leaky.BITS - self.design.delay.bits if isinstance(before, Delay) else None
+            m.d.comb += [
+                after.i.payload.eq(before.o.payload << shift if shift else before.o.payload),
+                after.i.valid.eq(before.o.valid),
+                before.o.ready.eq(after.i.ready),
+            ]
+
+        labels, weights = self.blocks["events"].load, self.blocks["drive"].load
+        m.d.comb += [
+            labels.payload.eq(self.load.payload),
+            labels.valid.eq(self.load.valid),
+            weights.payload.eq(self.load.payload),
+            weights.valid.eq(self.load.valid & ~labels.ready),
+            self.load.ready.eq(weights.ready),
+        ]
+        return m

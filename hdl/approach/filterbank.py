@@ -1,0 +1,126 @@
+"""The filter bank: a short program, run for each channel on two multiply-accumulators."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from amaranth.hdl import C, Cat, Module, Mux, Signal, Value, signed
+
+from pulsear.golden.approach.filterbank import BITS, INPUT_SHIFT, FilterBankDesign
+from pulsear.hdl.core import Block
+from pulsear.hdl.parts import Counter, lookup, register
+from pulsear.hdl.ram import StateRam, rom
+
+LOW1, BAND1, LOW2, BAND2 = range(4)
+SPLIT = 15  # a state's low part, which is positive, fits a signed 16-bit multiplier
+
+
+class Op(NamedTuple):
+    """Start the sum with the operand, or add the operand times a coefficient of one section."""
+
+    read: int | None  # None keeps the last operand
+    times: str | None
+    write: int | None = None
+    sample: bool = False  # the operand is the input sample
+
+
+# An op reads on its own clock, has its operand on the next, sums on the third and writes on the
+# fourth. No write meets a read, and a state is read only after it is written.
+PROGRAM = (
+    Op(LOW1, None),
+    Op(BAND1, "rise", write=LOW1),
+    Op(None, None),
+    Op(None, "damping"),
+    Op(None, "gain", sample=True),
+    Op(LOW1, "fall", write=BAND1),
+    Op(LOW2, None),
+    Op(BAND2, "rise", write=LOW2),
+    Op(None, None),
+    Op(None, "damping"),
+    Op(None, "nothing"),
+    Op(BAND1, "gain"),
+    Op(LOW2, "fall", write=BAND2),
+)
+SECOND_SECTION = 6
+
+
+class FilterBank(Block):
+    """A 25-bit sample in, a 31-bit value out for each channel, 13 clocks apart.
+
+    The sample is taken when the last channel has used it, so it needs no register here.
+    """
+
+    def __init__(self, design: FilterBankDesign) -> None:
+        self.design = design
+        self.cycles = len(PROGRAM) * len(design.channels)
+        super().__init__(signed(BITS - INPUT_SHIFT), signed(BITS))
+
+    def _coefficients(self) -> list[int]:
+        return [
+            getattr(pair[n >= SECOND_SECTION], op.times or "", 0)
+            for pair in self.design.channels
+            for n, op in enumerate((*PROGRAM, *PROGRAM)[:16])
+        ]
+
+    def elaborate(self, platform: Any) -> Module:
+        m = Module()
+        shift, channels = self.design.shift, len(self.design.channels)
+        op, channel = Counter(len(PROGRAM), "op"), Counter(channels, "channel")
+        m.submodules.state = ram = StateRam(signed(BITS), 4 * channels)
+        table = rom(m, "coefficients", signed(16), self._coefficients())
+
+        def decode(age: int, field: Callable[[Op], int], bits: int = 1) -> Value:
+            """A field of the op that began `age` clocks ago."""
+            ops = (PROGRAM[n - age] for n in range(len(PROGRAM)))
+            return lookup([int(field(each)) for each in ops], op.value, bits)
+
+        # `written` lags `channel`, whose last op is still on its way when the next begins.
+        written, started, fresh = Signal.like(channel.value), Signal(), Signal(init=1)
+        wants, offers, run = Signal(), Signal(), Signal()
+        m.d.comb += [
+            run.eq(~(wants & ~self.i.valid) & ~(offers & ~self.o.ready)),
+            self.i.ready.eq(wants & channel.last),
+            self.o.valid.eq(offers),
+        ]
+        with m.If(run):
+            op.advance(m)
+            m.d.sync += [
+                wants.eq(decode(0, lambda op: op.sample)),
+                offers.eq(decode(2, lambda op: op.write == BAND2) & started),
+            ]
+            with m.If(offers):
+                m.d.sync += written.eq(channel.value)
+            with m.If(op.last):
+                channel.advance(m)
+                m.d.sync += [started.eq(1), fresh.eq(fresh & ~channel.last)]
+
+        m.d.comb += [
+            table.addr.eq(Cat(op.value, channel.value)),
+            table.en.eq(run),
+            ram.r_addr.eq(Cat(decode(0, lambda op: op.read or 0, 2), channel.value)),
+            ram.r_en.eq(run & decode(0, lambda op: op.read is not None)),
+            # On the first sample only the first section's output is not yet zero.
+            ram.blank.eq(fresh & decode(0, lambda op: op.times != "gain")),
+            ram.w_addr.eq(Cat(decode(3, lambda op: op.write or 0, 2), written)),
+            ram.w_en.eq(decode(3, lambda op: op.write is not None)),
+        ]
+
+        operand = Signal(signed(BITS))
+        m.d.comb += operand.eq(Mux(wants, self.i.payload << INPUT_SHIFT, ram.r_data))
+        weight, starts = register(signed(16), "weight"), register(1, "starts")
+        with m.If(run):
+            m.d.sync += [weight.eq(table.data), starts.eq(decode(1, lambda op: op.times is None))]
+        sums = []
+        for name, part in ("high", operand[SPLIT:]), ("low", Cat(operand[:SPLIT], C(0, 1))):
+            factor, total = register(signed(16), name), register(signed(32), f"{name}_sum")
+            with m.If(run):
+                m.d.sync += [
+                    factor.eq(part),
+                    total.eq(Mux(starts, factor << shift, total + factor * weight)),
+                ]
+            sums.append(total)
+
+        m.d.comb += [
+            self.o.payload.eq(((sums[0] << SPLIT) + sums[1]) >> shift),
+            ram.w_data.eq(self.o.payload),
+        ]
+        return m

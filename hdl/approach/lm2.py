@@ -1,0 +1,39 @@
+"""The LM2 arrays: a table from the LSO's position to the neurons that fire."""
+
+from typing import Any
+
+from amaranth.hdl import Module
+from amaranth.lib import data
+
+from pulsear.golden.approach.lm2 import Lm2Design
+from pulsear.golden.approach.lso import POSITION_BITS
+from pulsear.hdl.core import Block
+from pulsear.hdl.parts import moves
+from pulsear.hdl.ram import rom
+
+
+def firing_pair(neurons: int) -> data.ArrayLayout:
+    return data.ArrayLayout((neurons - 1).bit_length(), 2)
+
+
+class Lm2(Block):
+    """A position in, the numbers of two neurons out. Latency 1 clock; 2 clocks a position."""
+
+    cycles = 2
+
+    def __init__(self, design: Lm2Design) -> None:
+        self.design = design
+        super().__init__(POSITION_BITS, firing_pair(design.neurons))
+
+    def elaborate(self, platform: Any) -> Module:
+        m = Module()
+        pair = firing_pair(self.design.neurons)
+        table = rom(m, "table", pair.size, [pair.const(row).as_bits() for row in self.design.table])
+        m.d.sync += self.o.valid.eq(moves(self.i) | self.o.valid & ~self.o.ready)
+        m.d.comb += [
+            self.i.ready.eq(~self.o.valid),
+            table.addr.eq(self.i.payload),
+            table.en.eq(self.i.ready),
+            self.o.payload.eq(table.data),
+        ]
+        return m
