@@ -6,7 +6,8 @@ from amaranth.hdl import Module, Shape, Signal, signed
 
 from pulsear.golden.leaky import BITS, LeakyDesign
 from pulsear.hdl.core import Block
-from pulsear.hdl.parts import Counter, lookup, moves, register
+from pulsear.hdl.mac import Mac
+from pulsear.hdl.parts import Counter, lookup, moves
 from pulsear.hdl.ram import StateRam
 
 
@@ -33,13 +34,18 @@ class Leaky(Block):
         m.submodules.state = ram = StateRam(shape, design.slots)
 
         kind = Counter(len(design.rates) if len(set(design.rates)) > 1 else 1, "kind")
-        error, rate = register(signed(16), "error"), register(signed(16), "rate")
-        old, new = register(signed(shape.width + 1), "old"), register(shape, "new")
-        m.d.sync += [
-            error.eq(self.i.payload - (ram.r_data >> design.shift)),
-            rate.eq(lookup(design.rates[: 1 << len(kind.value)], kind.value, 15)),
-            old.eq(ram.r_data),
+        m.submodules.mac = mac = Mac()
+        # The subtraction is this way round so that its inverters merge into the input's logic.
+        rates = [-rate for rate in design.rates[: 1 << len(kind.value)]]
+        m.d.comb += [
+            mac.a.eq((ram.r_data >> design.shift) - self.i.payload),
+            mac.b.eq(lookup(rates, kind.value, signed(16))),
         ]
+        new = Signal(shape)
+        if shape.width <= len(mac.o):
+            m.d.comb += [mac.c.eq(ram.r_data), new.eq(mac.o)]
+        else:
+            m.d.comb += new.eq(ram.r_data + mac.o)
 
         fetch, multiply = Signal(init=1), Signal()
         m.d.sync += [
@@ -48,8 +54,6 @@ class Leaky(Block):
             self.o.valid.eq(multiply | self.o.valid & ~self.o.ready),
             fetch.eq(moves(self.o)),
         ]
-        with m.If(multiply):
-            m.d.sync += new.eq(old + error * rate)
         with m.If(moves(self.o)):
             slot.advance(m)
             kind.advance(m)
@@ -57,6 +61,7 @@ class Leaky(Block):
                 m.d.sync += self.fresh.eq(0)
 
         m.d.comb += [
+            mac.update.eq(multiply),
             ram.r_addr.eq(slot.value),
             ram.blank.eq(self.fresh),
             ram.w_addr.eq(slot.value),

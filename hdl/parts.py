@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from amaranth.hdl import Array, C, Cat, Module, Mux, Shape, Signal, Value, ValueLike
+from amaranth.hdl import Array, C, Cat, Module, Mux, Shape, Signal, Value
 from amaranth.lib import stream
 
 
@@ -53,8 +53,3 @@ def saturate(value: Value, bits: int) -> Value:
     top, sign = value[bits - 1 :], value[-1]
     limit = Cat((~sign).replicate(bits - 1), sign)
     return Mux(top.all() | ~top.any(), value[:bits], limit).as_signed()
-
-
-def add_with_carry(a: ValueLike, b: ValueLike, bits: int) -> Value:
-    """a + b + 1 on one carry chain."""
-    return ((Value.cast(a) << 1 | 1) + (Value.cast(b) << 1 | 1))[1 : bits + 1]

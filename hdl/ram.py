@@ -29,8 +29,9 @@ class StateRam(wiring.Component):
     """A word of block RAM for each slot of a time-multiplexed block.
 
     A read takes one clock, and `r_data` then holds until the next. A clock that writes does not
-    read, which spares the tools a bypass. With `blank` set, a read gives zero: it goes to a word
-    that is never written, so a reset needs neither a clearing pass nor a gate on each data bit.
+    read, which spares the tools a bypass (Yosys sees that after `memory_nordff`). With `blank`
+    set, a read gives zero: it goes to a word that is never written, so a reset needs neither a
+    clearing pass nor a gate on each data bit.
     """
 
     r_addr: Signal

@@ -6,7 +6,7 @@ from amaranth.hdl import Const, Shape
 
 
 class Junk:
-    """Give it as `platform`: writable RAM starts with junk, and bulk RAM reads junk after a write."""
+    """Give it as `platform`: RAM starts with junk, and bulk RAM reads junk after a write."""
 
     def __init__(self, seed: int = 1) -> None:
         self._random = random.Random(seed)

@@ -74,7 +74,7 @@ class Run:
         self.counters.due = self.counters.clock
 
     def send(self, block: NDArray[np.integer]) -> dict[str, NDArray[np.int32]]:
-        """Feed words, and return what moved meanwhile. A core that hangs shows as missing values."""
+        """Feed words, and return what moved meanwhile. A hung core shows as missing values."""
         words = np.ascontiguousarray(block, np.int32)
         if words.size:
             self._library.send(self._handle, words.ctypes.data, words.size, PATIENCE)

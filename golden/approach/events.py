@@ -1,8 +1,8 @@
 """From firings to events, with hysteresis.
 
 Once a tick, the class of the neuron that last fired as the only one at threshold casts a vote; with
-no such firing, class 0 (no event) does. A vote for the challenger adds one to its lead and any other
-takes one off, and with no lead left the next class to differ from the present one is the
+no such firing, class 0 (no event) does. A vote for the challenger adds one to its lead and any
+other takes one off, and with no lead left the next class to differ from the present one is the
 challenger. At a lead of `start` (from no event) or `stop` (from an event) it takes over.
 
 The output is a packet for each tick: the number of each neuron that fired, in order of time, then

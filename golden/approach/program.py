@@ -21,6 +21,7 @@ from pulsear.golden.approach.layers import LONGEST_RUN, UNIT, LayersDesign
 
 
 class Flag(IntFlag):
+    NONE = 0
     OLD = 1 << 2  # read the last step's bank
     RAW = 1 << 3  # take a word as it is, not its pulses
     BIAS = 1 << 4  # take the constant BIAS
@@ -29,7 +30,7 @@ class Flag(IntFlag):
     NEXT = 1 << 7  # with STORE: that neuron is done
 
 
-def _run(address: int, weights: NDArray, flags: Flag, then: Flag = Flag(0)) -> Iterator[bytes]:
+def _run(address: int, weights: NDArray, flags: Flag, then: Flag = Flag.NONE) -> Iterator[bytes]:
     for at in range(0, len(weights), LONGEST_RUN):
         part = weights[at : at + LONGEST_RUN].astype(np.int8)
         high, low = divmod(address + at, 256)
@@ -50,7 +51,7 @@ def _runs(design: LayersDesign, weights: Mapping[str, NDArray[np.int8]]) -> Iter
             yield from _run(
                 w.source + place * w.hop,
                 weights[f"{w.name}.weights"][j],
-                Flag.RAW if w.source == 0 else Flag(0),
+                Flag.RAW if w.source == 0 else Flag.NONE,
                 Flag.STORE if rates is not None else Flag.STORE | Flag.NEXT,
             )
             if rates is not None:

@@ -7,7 +7,7 @@ from amaranth.hdl import Module, Signal, signed
 from pulsear.golden.approach.dc import DcDesign
 from pulsear.golden.approach.decimator import FRACTION
 from pulsear.hdl.core import Block
-from pulsear.hdl.parts import add_with_carry, moves, register
+from pulsear.hdl.parts import moves, register
 
 BITS = 16 + FRACTION
 
@@ -24,12 +24,12 @@ class Dc(Block):
     def elaborate(self, platform: Any) -> Module:
         m = Module()
         # An iCE40 adder inverts its output for free but not its inputs, so both registers hold
-        # complements, and a - b is a + ~b + 1.
+        # complements: a subtraction then needs no inverters.
         not_mean, not_out = Signal(signed(BITS), init=-1), register(signed(BITS + 1), "not_out")
         m.d.comb += [self.i.ready.eq(~self.o.valid), self.o.payload.eq(~not_out)]
         m.d.sync += self.o.valid.eq(moves(self.i) | self.o.valid & ~self.o.ready)
         with m.If(self.i.ready):
-            m.d.sync += not_out.eq(~add_with_carry(self.i.payload, not_mean, BITS + 1))
+            m.d.sync += not_out.eq(~(self.i.payload - ~not_mean))
         with m.If(moves(self.o)):
-            m.d.sync += not_mean.eq(add_with_carry(not_mean, not_out >> self.design.shift, BITS))
+            m.d.sync += not_mean.eq(not_mean - (self.o.payload >> self.design.shift))
         return m

@@ -2,11 +2,12 @@
 
 from typing import Any
 
-from amaranth.hdl import Module, Mux, Signal, signed
+from amaranth.hdl import Module, Signal, signed
 
 from pulsear.golden.approach.decimator import FRACTION, TAP_SHIFT, DecimatorDesign
 from pulsear.hdl.core import Block
-from pulsear.hdl.parts import Counter, moves, register
+from pulsear.hdl.mac import Mac
+from pulsear.hdl.parts import Counter, moves
 from pulsear.hdl.ram import StateRam, rom
 
 
@@ -57,16 +58,17 @@ class Decimator(Block):
             tap.advance(m)
             m.d.sync += reading.eq(~tap.last)
 
-        sample, weight = register(signed(16), "sample"), register(signed(16), "weight")
-        total = register(signed(32), "total")
+        m.submodules.mac = mac = Mac(accumulate=True)
         m.d.sync += [
             loading.eq(reading),
             adding.eq(loading),
-            sample.eq(history.r_data),
-            weight.eq(table.data),
             self.o.valid.eq(adding & ~loading | self.o.valid & ~self.o.ready),
         ]
-        with m.If(loading | adding):
-            m.d.sync += total.eq(Mux(adding, (total + sample * weight)[:32], 0))
-        m.d.comb += self.o.payload.eq(total >> (TAP_SHIFT - FRACTION))
+        m.d.comb += [
+            mac.a.eq(history.r_data),
+            mac.b.eq(table.data),
+            mac.update.eq(loading | adding),
+            mac.load.eq(~adding),
+            self.o.payload.eq(mac.o >> (TAP_SHIFT - FRACTION)),
+        ]
         return m

@@ -14,7 +14,7 @@ from pulsear.hdl.approach.dc import Dc
 from pulsear.hdl.approach.decimator import Decimator
 from pulsear.hdl.approach.delay import Delay
 from pulsear.hdl.approach.events import Events
-from pulsear.hdl.approach.filterbank import PROGRAM, FilterBank
+from pulsear.hdl.approach.filterbank import FilterBank
 from pulsear.hdl.approach.layers import Layers
 from pulsear.hdl.approach.lm2 import Lm2
 from pulsear.hdl.approach.lso import Lso
@@ -62,11 +62,11 @@ class Detector(Core):
 
     def _cycles(self) -> int:
         design, cost = self.design, {name: block.cycles for name, block in self.blocks.items()}
-        # On a step's last sample every channel also goes through the delay and the traces.
-        per_channel = max(len(PROGRAM), 1 + Leaky.cycles * len(design.delay.taps))
-        last_sample = per_channel * design.delay.channels
-        # The filters wait while the LSO searches, unless that is over before the next step's end.
-        step = (design.pulses.step - 1) * cost["bank"] + last_sample + Lso.row_cycles
+        # On a step's last sample every channel also goes through the delay and the traces, and the
+        # LSO takes no trace while it searches. The filters run on into the blocks between.
+        fan_out = design.delay.channels * (1 + Leaky.cycles * len(design.delay.taps))
+        last_sample = max(cost["bank"], fan_out + Lso.row_cycles)
+        step = (design.pulses.step - 1) * cost["bank"] + last_sample
         network = cost["drive"] + design.rounds * (cost["conp"] + 4)
         if design.lm2:
             network = max(cost["drive"], cost["conp"]) + cost["lm2"] + 4

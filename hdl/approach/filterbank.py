@@ -3,11 +3,12 @@
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from amaranth.hdl import C, Cat, Module, Mux, Signal, Value, signed
+from amaranth.hdl import Cat, Module, Mux, Signal, Value, signed
 
 from pulsear.golden.approach.filterbank import BITS, INPUT_SHIFT, FilterBankDesign
 from pulsear.hdl.core import Block
-from pulsear.hdl.parts import Counter, lookup, register
+from pulsear.hdl.mac import Mac
+from pulsear.hdl.parts import Counter, lookup
 from pulsear.hdl.ram import StateRam, rom
 
 LOW1, BAND1, LOW2, BAND2 = range(4)
@@ -106,18 +107,19 @@ class FilterBank(Block):
 
         operand = Signal(signed(BITS))
         m.d.comb += operand.eq(Mux(wants, self.i.payload << INPUT_SHIFT, ram.r_data))
-        weight, starts = register(signed(16), "weight"), register(1, "starts")
-        with m.If(run):
-            m.d.sync += [weight.eq(table.data), starts.eq(decode(1, lambda op: op.times is None))]
         sums = []
-        for name, part in ("high", operand[SPLIT:]), ("low", Cat(operand[:SPLIT], C(0, 1))):
-            factor, total = register(signed(16), name), register(signed(32), f"{name}_sum")
-            with m.If(run):
-                m.d.sync += [
-                    factor.eq(part),
-                    total.eq(Mux(starts, factor << shift, total + factor * weight)),
-                ]
-            sums.append(total)
+        for name, part in ("high", operand >> SPLIT), ("low", operand[:SPLIT]):
+            m.submodules[name] = mac = Mac(accumulate=True)
+            m.d.comb += [
+                mac.a.eq(part),
+                mac.b.eq(table.data),
+                mac.c.eq(part << shift),
+                mac.take.eq(run),
+                mac.take_c.eq(run),
+                mac.update.eq(run),
+                mac.load.eq(decode(2, lambda op: op.times is None)),
+            ]
+            sums.append(mac.o)
 
         m.d.comb += [
             self.o.payload.eq(((sums[0] << SPLIT) + sums[1]) >> shift),

@@ -10,6 +10,7 @@ from pulsear.golden.approach.lso import POSITION_BITS
 from pulsear.golden.approach.program import Flag
 from pulsear.hdl.approach.conp import DRIVE
 from pulsear.hdl.core import Block
+from pulsear.hdl.mac import Mac
 from pulsear.hdl.parts import Counter, moves, register, saturate
 from pulsear.hdl.ram import BulkRam, ByteRam
 
@@ -53,13 +54,17 @@ class Layers(Block):
         def flag(which: Flag) -> Value:
             return header[which.bit_length() - 1]
 
-        operand, weight = register(signed(16), "operand"), register(signed(16), "weight")
-        total, add, clear = register(signed(32), "total"), Signal(), Signal()
+        m.submodules.mac = mac = Mac(accumulate=True)
+        total, add, clear = mac.o, Signal(), Signal()
         unstored = fresh & flag(Flag.OLD)
         value = Mux(flag(Flag.RAW), word, Mux(flag(Flag.BIAS), BIAS, _pulses(word)))
-        m.d.sync += [operand.eq(Mux(unstored, 0, value)), weight.eq(byte.as_signed()), add.eq(0)]
-        with m.If(add | clear):
-            m.d.sync += total.eq(Mux(add, (total + operand * weight)[:32], 0))
+        m.d.sync += add.eq(0)
+        m.d.comb += [
+            mac.a.eq(Mux(unstored, 0, value)),
+            mac.b.eq(byte.as_signed()),
+            mac.update.eq(add | clear),
+            mac.load.eq(~add),
+        ]
         # Even 1,023 inputs at their largest sum to less than 2^23.
         result = Mux(flag(Flag.LEAK), total[SHIFT : SHIFT + 16], saturate(total[:24], 16))
 

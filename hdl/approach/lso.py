@@ -7,7 +7,8 @@ from amaranth.hdl import Module, Mux, Signal, signed
 from pulsear.golden import leaky
 from pulsear.golden.approach.lso import POSITION_BITS, RUNG_SHIFT, LsoDesign
 from pulsear.hdl.core import Block
-from pulsear.hdl.parts import Counter, moves, register
+from pulsear.hdl.mac import Mac
+from pulsear.hdl.parts import Counter, moves
 from pulsear.hdl.ram import StateRam, rom
 
 
@@ -32,14 +33,14 @@ class Lso(Block):
         rungs = [0, *(-rung for rung in design.ladder)]
         ladder = rom(m, "ladder", signed(16), rungs + [0] * ((1 << POSITION_BITS) - len(rungs)))
 
-        first, second = register(signed(16), "first"), register(signed(16), "second")
-        rung, margin = register(signed(16), "rung"), register(signed(32), "margin")
-        m.d.sync += [
-            second.eq(traces.r_data),
-            rung.eq(ladder.data),
-            margin.eq((first << RUNG_SHIFT) + second * rung),
+        m.submodules.margin = margin = Mac()
+        m.d.comb += [
+            margin.a.eq(traces.r_data),
+            margin.b.eq(ladder.data),
+            margin.c.eq(traces.r_data << RUNG_SHIFT),
+            margin.take_c.eq(0),
         ]
-        passed = ladder.data[-1] & ~margin[-1] & margin[: leaky.BITS + RUNG_SHIFT].any()
+        passed = ladder.data[-1] & ~margin.o[-1] & margin.o[: leaky.BITS + RUNG_SHIFT].any()
 
         position, trial = self.o.payload, Signal(POSITION_BITS)
         clock = Counter(4, "clock")  # ladder, operands, margin, decision
@@ -64,7 +65,8 @@ class Lso(Block):
                 m.d.comb += traces.r_addr.eq(rows.data[:bits])
                 m.next = "Second"
             with m.State("Second"):
-                m.d.sync += [first.eq(traces.r_data), position.eq(0), trial[-1].eq(1)]
+                m.d.comb += margin.take_c.eq(1)
+                m.d.sync += [position.eq(0), trial[-1].eq(1)]
                 m.next = "Search"
             with m.State("Search"):
                 clock.advance(m)

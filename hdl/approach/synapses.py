@@ -14,7 +14,7 @@ from pulsear.hdl.ram import ByteRam
 
 
 class Synapses(Block):
-    """Two firing LM2 neurons in; for each CONP neuron, the sum of their weights out, 4 clocks apart.
+    """Two firing LM2 neurons in; their summed weights to each CONP neuron out, 4 clocks apart.
 
     `load` takes the table of weights first. The pair is taken with the last sum.
     """
