@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 Stage = tuple[str, Callable[[NDArray], NDArray]]
-BLOCK = 4096  # inputs at a time, so that every stage's output stays in the processor's cache
+BLOCK = 12288  # inputs at a time, so that every stage's output stays in the processor's cache
 
 
 class Chain:

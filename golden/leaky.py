@@ -53,15 +53,24 @@ class LeakyDesign(Frozen):
         return self.groups * len(self.rates)
 
 
+@njit(cache=True, inline="always")
+def top(y: int, shift: int) -> int:
+    """y >> shift. It fits 32 bits, so a logical shift will do, and that one is vectorised."""
+    return np.int32(np.uint64(y) >> np.uint64(shift))
+
+
+@njit(cache=True, inline="always")
+def follow(y: int, x: int, rate: int, shift: int) -> int:
+    return y + np.int64(np.int32(rate)) * np.int32(x - top(y, shift))
+
+
 @njit(cache=True)
 def _follow(x: NDArray, state: NDArray, rates: NDArray, shift: int) -> NDArray[np.int16]:
     out = np.empty(x.shape, np.int16)
     for t in range(len(x)):
         for slot in range(len(state)):
-            y = state[slot]
-            y += np.int64(rates[slot]) * np.int32(x[t, slot] - (y >> shift))
-            state[slot] = y
-            out[t, slot] = y >> shift
+            state[slot] = y = follow(state[slot], x[t, slot], rates[slot], shift)
+            out[t, slot] = top(y, shift)
     return out
 
 

@@ -15,8 +15,15 @@ from numba import njit
 from numpy.typing import NDArray
 from pydantic import Field
 
-from pulsear.golden.approach import neurons
-from pulsear.golden.approach.neurons import ABOVE, Neurons, NeuronsDesign
+from pulsear.golden.approach.neurons import (
+    ABOVE,
+    FIRED,
+    Constants,
+    Neurons,
+    NeuronsDesign,
+    State,
+    step,
+)
 from pulsear.golden.leaky import LeakyDesign, leak
 from pulsear.golden.params import REFLASHING, SYNTHESIS, Frozen, param, require
 
@@ -58,29 +65,50 @@ class ConpParams(Frozen):
 
 
 @njit(cache=True)
-def _compete(
+def compete(
     drive: NDArray,
-    control: int,
     push: int,
-    rate: int,
-    shift: int,
-    thresholds: NDArray,
-    rest: int,
-    gate_state: NDArray,
-    state: NDArray,
-) -> tuple[NDArray[np.uint8], int]:
-    out = np.empty(drive.shape, np.uint8)
-    gate_threshold, others = thresholds[:1], thresholds[1:]
-    for t in range(len(drive)):
-        neurons.step(
-            drive[t, :1], 0, False, rate, shift, gate_threshold, rest, gate_state, out[t, :1]
-        )
-        is_open = out[t, 0] == ABOVE
-        above = neurons.step(
-            drive[t, 1:], push, is_open, rate, shift, others, rest, state, out[t, 1:]
-        )
-        push = control * is_open * (int(above == 0) - int(above > 1))
-    return out, push
+    control: int,
+    constants: Constants,
+    state: State,
+    out: NDArray,
+    wait: int,
+) -> tuple[int, int, int]:
+    """Run rounds into `out`, stopping early if, after `wait` of them, a neuron fires alone.
+
+    `push` is what the control neurons add. Returns the rounds run, the next push, and that neuron
+    or 0.
+    """
+    thresholds, y, resting = state[0].copy(), state[1].copy(), state[2].copy()
+    count = drive.shape[1]
+    # Fresh arrays, padded with neurons that never fire: that compiles to vector code.
+    x, firing = np.zeros(len(y), np.int16), np.empty(len(y), np.uint8)
+    t = winner = 0
+    while t < len(drive) and not winner:
+        is_open = step(y[0], 0, drive[t, 0], thresholds[0], False, constants)[2] == ABOVE
+        for j in range(count):
+            x[j] = drive[t, j]
+        above = fired = np.uint8(0)
+        for j in range(len(y)):
+            competes = j > 0
+            y[j], resting[j], firing[j] = step(
+                y[j],
+                resting[j],
+                x[j] + push * competes,
+                thresholds[j],
+                is_open & competes,
+                constants,
+            )
+            above = np.uint8(above + (firing[j] & ABOVE))
+            fired = np.uint8(fired + (firing[j] & FIRED))
+        for j in range(count):
+            out[t, j] = firing[j]
+        push = control * is_open * (int(above == 1) - int(above > 2))  # the gate is one of them
+        if fired == FIRED and t >= wait:
+            winner = firing.argmax()
+        t += 1
+    state[1][:], state[2][:] = y, resting
+    return t, push, winner
 
 
 class Conp:
@@ -88,10 +116,13 @@ class Conp:
 
     def __init__(self, design: ConpDesign) -> None:
         bank = Neurons(design.neurons)
-        self.constants = (*bank.constants, bank.state[:, :1].copy(), bank.state[:, 1:].copy())
-        self.control = design.control
-        self.push = 0
+        spare = (0, -len(design.neurons.thresholds) % 32)
+        self.constants, self.control, self.push = bank.constants, design.control, 0
+        self.state = tuple(np.pad(part, spare, constant_values=1 << 15) for part in bank.state)
 
     def __call__(self, drive: NDArray[np.int16]) -> NDArray[np.uint8]:
-        out, self.push = _compete(drive, self.control, self.push, *self.constants)
+        out = np.empty(drive.shape, np.uint8)
+        _, self.push, _ = compete(
+            drive, self.push, self.control, self.constants, self.state, out, len(drive)
+        )
         return out

@@ -33,16 +33,16 @@ class DelayDesign(Frozen):
 
 
 @njit(cache=True)
-def _tap(x: NDArray, ring: NDArray, at: int, taps: NDArray) -> NDArray[np.int16]:
-    out = np.empty((len(x), x.shape[1] * len(taps)), np.int16)
-    mask = len(ring) - 1
-    for t in range(len(x)):
-        for c in range(x.shape[1]):
-            ring[(at + t) & mask, c] = x[t, c]
-        for k in range(len(taps)):
-            row = np.uint64((at + t - taps[k]) & mask)
-            for c in range(x.shape[1]):
-                out[t, np.uint64(c * len(taps) + k)] = ring[row, c]
+def _tap(x: NDArray, ring: NDArray, head: int, offsets: NDArray) -> NDArray[np.int16]:
+    out = np.empty((len(x), len(offsets)), np.int16)
+    for k in range(len(offsets)):
+        offset = offsets[k]
+        for n in range(min(offset, len(x))):
+            out[n, k] = ring[np.uint64(head + n - offset & len(ring) - 1)]
+        for n in range(len(x) - offset):
+            out[np.uint64(n + offset), k] = x[n]
+    for n in range(len(x)):
+        ring[np.uint64(head + n & len(ring) - 1)] = x[n]
     return out
 
 
@@ -50,11 +50,11 @@ class Delay:
     """(steps, channels) in, (steps, channels * taps) out. Before the start there was silence."""
 
     def __init__(self, design: DelayDesign) -> None:
-        self.taps = np.array(design.taps)
-        self.ring = np.zeros((1 << max(design.taps).bit_length(), design.channels), np.int16)
-        self.steps = 0
+        self.offsets = np.array(design.taps) * design.channels
+        self.ring = np.zeros(1 << int(self.offsets.max()).bit_length(), np.int16)
+        self.head = 0
 
     def __call__(self, counts: NDArray[np.int16]) -> NDArray[np.int16]:
-        out = _tap(counts, self.ring, self.steps, self.taps)
-        self.steps += len(counts)
-        return out
+        out = _tap(counts.ravel(), self.ring, self.head, self.offsets)
+        self.head += counts.size
+        return out.reshape(len(counts), counts.shape[1] * len(self.offsets))

@@ -12,6 +12,7 @@ from pulsear.golden.approach.delay import Delay
 from pulsear.golden.approach.events import Events
 from pulsear.golden.approach.filterbank import FilterBank
 from pulsear.golden.approach.layers import Layers, LayersDesign
+from pulsear.golden.approach.learning import FINE, Learner
 from pulsear.golden.approach.lm2 import Lm2
 from pulsear.golden.approach.lso import Lso, trace_input
 from pulsear.golden.approach.model import Model
@@ -54,9 +55,17 @@ def classifier(model: Model) -> Iterator[Stage]:
         layers = Layers(design.network, weights)
         yield "layers", layers.hidden
         yield "drive", layers.read_out
+        yield "conp", Conp(design.conp)
+    elif design.learning:
+        fine = model.weights["conp.weights"].astype(np.int16) << FINE
+        learner = Learner(
+            design.learning, design.network, design.conp, model.beta, fine, weights["labels"]
+        )
+        yield "drive", learner
+        yield "conp", lambda drive: learner.firing
     else:
         yield "drive", Synapses(weights["conp.weights"])
-    yield "conp", Conp(design.conp)
+        yield "conp", Conp(design.conp)
     yield "events", Events(design.events, weights["labels"])
 
 

@@ -24,6 +24,7 @@ from pulsear.golden.params import Frozen, Int16, param, require
 BITS = 31  # two multipliers take 15 and 16 of them
 FRACTION = 14  # bits below the last of a 16-bit sample; one more on top is headroom
 INPUT_SHIFT = FRACTION - decimator.FRACTION
+LANES = 16
 
 
 class Section(NamedTuple):
@@ -135,23 +136,39 @@ def _unit_gain(a: Section, b: Section, shift: int, omega: float) -> tuple[Sectio
 
 
 @njit(cache=True, inline="always")
-def _section(x: int, k: NDArray, state: NDArray, first: int, c: int, shift: int) -> int:
-    band = np.int64(state[2 * first + 1, c])
-    low = np.int32(state[2 * first, c] + (k[4 * first, c] * band >> shift))
-    push = np.int64(x) * k[4 * first + 1, c] + band * k[4 * first + 2, c]
-    out = np.int32(band + (push + np.int64(low) * k[4 * first + 3, c] >> shift))
-    state[2 * first, c], state[2 * first + 1, c] = low, out
+def _scaled(total: int, shift: int) -> int:
+    # Only the low 32 bits are kept, so a logical shift will do, and that one is vectorised.
+    return np.int32(np.uint64(total) >> np.uint64(shift))
+
+
+@njit(cache=True, inline="always")
+def _section(x: int, k: NDArray, state: NDArray, n: int, c: int, shift: int) -> int:
+    band = np.int64(state[2 * n + 1, c])
+    low = np.int32(state[2 * n, c] + _scaled(k[4 * n, c] * band, shift))
+    push = np.int64(x) * k[4 * n + 1, c] + band * k[4 * n + 2, c] + np.int64(low) * k[4 * n + 3, c]
+    out = np.int32(band + _scaled(push, shift))
+    state[2 * n, c], state[2 * n + 1, c] = low, out
     return out
 
 
 @njit(cache=True)
-def _filter(x: NDArray, k: NDArray, state: NDArray, shift: int) -> NDArray[np.int32]:
-    channels = state.shape[1]
+def _filter(
+    x: NDArray, coefficients: NDArray, states: NDArray, shift: int, channels: int
+) -> NDArray:
     out = np.empty((len(x), channels), np.int32)
-    for t in range(len(x)):
-        sample = x[t] << INPUT_SHIFT
-        for c in range(channels):
-            out[t, c] = _section(_section(sample, k, state, 0, c, shift), k, state, 1, c, shift)
+    # LANES channels at a time, in fresh arrays of a fixed size: that compiles to vector code.
+    k, state = np.empty((8, LANES), np.int32), np.empty((4, LANES), np.int32)
+    for group in range(len(states)):
+        k[:], state[:] = coefficients[group], states[group]
+        first = group * LANES
+        used = min(LANES, channels - first)
+        for t in range(len(x)):
+            sample = np.int32(x[t] << INPUT_SHIFT)
+            for c in range(LANES):
+                _section(_section(sample, k, state, 0, c, shift), k, state, 1, c, shift)
+            for c in range(used):
+                out[t, np.uint64(first + c)] = state[3, c]
+        states[group] = state
     return out
 
 
@@ -159,9 +176,11 @@ class FilterBank:
     """25-bit samples in, (samples, channels) of 31-bit values out."""
 
     def __init__(self, design: FilterBankDesign) -> None:
-        self.shift = design.shift
-        self.coefficients = np.array(design.channels, np.int32).reshape(-1, 8).T.copy()
-        self.state = np.zeros((4, len(design.channels)), np.int32)
+        self.shift, self.channels = design.shift, len(design.channels)
+        k = np.array(design.channels, np.int32).reshape(-1, 8)
+        k = np.pad(k, ((0, -len(k) % LANES), (0, 0)))
+        self.coefficients = k.reshape(-1, LANES, 8).transpose(0, 2, 1).copy()
+        self.state = np.zeros((len(self.coefficients), 4, LANES), np.int32)
 
     def __call__(self, x: NDArray[np.int32]) -> NDArray[np.int32]:
-        return _filter(x, self.coefficients, self.state, self.shift)
+        return _filter(x, self.coefficients, self.state, self.shift, self.channels)

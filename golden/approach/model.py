@@ -8,6 +8,7 @@ from typing import Any, Literal, NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from pulsear.golden.approach import synapses
 from pulsear.golden.approach.events import CLASS_BITS
 from pulsear.golden.approach.layers import BIAS, LayersDesign
 from pulsear.golden.approach.params import Design, Params
@@ -60,6 +61,11 @@ class Model:
         """Four bytes that are equal for models which run on the same bitstream."""
         return hashlib.sha256(self.design.model_dump_json().encode()).digest()[:4]
 
+    @property
+    def beta(self) -> int:
+        """In units of a weight's last bit."""
+        return round(self.params.conp.beta * synapses.UNIT)
+
     def changed(self, settings: Mapping[str, Any]) -> Self:
         """The same weights under other parameters. Those that need retraining are refused."""
         params = self.params.changed(settings)
@@ -86,7 +92,7 @@ class Model:
             bias = weights["readout.bias"] - offset * quiet.astype(np.int16)
             weights["readout.bias"] = np.clip(bias, -128, 127).astype(np.int8)
         else:
-            weights["conp.weights"] = network.table(weights["conp.weights"], self.params.conp.beta)
+            weights["conp.weights"] = network.table(weights["conp.weights"], self.beta)
         return weights
 
     def image(self) -> bytes:
@@ -94,4 +100,7 @@ class Model:
         weights, network = self.loaded_weights(), self.design.network
         if isinstance(network, LayersDesign):
             return weights["labels"].tobytes() + assemble(network, weights)
+        if self.design.learning:  # it needs the weights themselves, and takes beta off as it runs
+            table = bytes([self.beta]) + network.table(self.weights["conp.weights"], 0).tobytes()
+            return weights["labels"].tobytes() + table
         return weights["labels"].tobytes() + weights["conp.weights"].tobytes()

@@ -7,11 +7,13 @@ from numba import njit
 from numpy.typing import NDArray
 from pydantic import Field, model_validator
 
-from pulsear.golden.leaky import LeakyDesign
+from pulsear.golden.leaky import LeakyDesign, follow, top
 from pulsear.golden.params import Frozen, require
 
 ABOVE, FIRED = 1, 2  # the bits of a neuron's output
 Threshold = Annotated[int, Field(ge=-(1 << 14), lt=1 << 14)]
+Constants = tuple[int, int, int]  # rate, shift, rest
+State = tuple[NDArray, NDArray, NDArray]  # thresholds, potentials, steps of rest left
 
 
 class NeuronsDesign(Frozen):
@@ -28,40 +30,26 @@ class NeuronsDesign(Frozen):
 
 @njit(cache=True, inline="always")
 def step(
-    drive: NDArray,
-    bias: int,
-    allowed: bool,
-    rate: int,
-    shift: int,
-    thresholds: NDArray,
-    rest: int,
-    state: NDArray,
-    out: NDArray,
-) -> int:
-    """Advance every neuron by a step, and return how many are at or above threshold.
-
-    `state` is (2, neurons): the potentials, and the steps of rest that are left.
-    """
-    count = 0
-    for j in range(len(out)):
-        y = state[0, j]
-        y += np.int64(np.int32(rate)) * np.int32(drive[j] + bias - (y >> shift))
-        above = (y >> shift) >= thresholds[j]
-        fired = above & allowed & (state[1, j] == 0)
-        state[0, j] = y
-        state[1, j] = rest if fired else max(state[1, j] - 1, 0)
-        out[j] = ABOVE * above + FIRED * fired
-        count += above
-    return count
+    y: int, resting: int, drive: int, threshold: int, allowed: bool, constants: Constants
+) -> tuple[int, int, int]:
+    """A neuron's next potential and steps of rest, and its ABOVE and FIRED bits."""
+    rate, shift, rest = constants
+    y = follow(y, drive, rate, shift)
+    above = top(y, shift) >= threshold
+    fired = above & allowed & (resting == 0)
+    resting = np.int32(rest) if fired else max(np.int32(resting - 1), np.int32(0))
+    return y, resting, np.uint8(ABOVE * above + FIRED * fired)
 
 
 @njit(cache=True)
-def _run(
-    x: NDArray, rate: int, shift: int, thresholds: NDArray, rest: int, state: NDArray
-) -> NDArray:
-    out = np.empty(x.shape, np.uint8)
-    for t in range(len(x)):
-        step(x[t], 0, True, rate, shift, thresholds, rest, state, out[t])
+def _run(drive: NDArray, constants: Constants, state: State) -> NDArray[np.uint8]:
+    thresholds, y, resting = state
+    out = np.empty(drive.shape, np.uint8)
+    for t in range(len(drive)):
+        for j in range(len(y)):
+            y[j], resting[j], out[t, j] = step(
+                y[j], resting[j], drive[t, j], thresholds[j], True, constants
+            )
     return out
 
 
@@ -69,9 +57,13 @@ class Neurons:
     """(steps, neurons) of 15-bit drive in, the same shape of ABOVE and FIRED bits out."""
 
     def __init__(self, design: NeuronsDesign) -> None:
-        thresholds = np.array(design.thresholds, np.int64)
-        self.constants = design.potential.rates[0], design.potential.shift, thresholds, design.rest
-        self.state = np.zeros((2, len(thresholds)), np.int64)
+        count = len(design.thresholds)
+        self.constants = design.potential.rates[0], design.potential.shift, design.rest
+        self.state = (
+            np.array(design.thresholds, np.int32),
+            np.zeros(count, np.int64),
+            np.zeros(count, np.int32),
+        )
 
     def __call__(self, drive: NDArray[np.int16]) -> NDArray[np.uint8]:
-        return _run(drive, *self.constants, self.state)
+        return _run(drive, self.constants, self.state)

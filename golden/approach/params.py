@@ -13,6 +13,7 @@ from pulsear.golden.approach.delay import DelayDesign
 from pulsear.golden.approach.events import EventsDesign, EventsParams
 from pulsear.golden.approach.filterbank import FilterBankDesign, FilterBankParams
 from pulsear.golden.approach.layers import Layer, LayersDesign
+from pulsear.golden.approach.learning import LearningDesign, LearningParams
 from pulsear.golden.approach.lm2 import Lm2Design
 from pulsear.golden.approach.lso import LsoDesign, LsoParams
 from pulsear.golden.approach.pulses import PulsesDesign, PulsesParams
@@ -37,6 +38,7 @@ class Design(Frozen):
     lso: LsoDesign
     lm2: Lm2Design | None  # with the sparse engine only
     network: SynapsesDesign | LayersDesign
+    learning: LearningDesign | None = None  # if the sparse engine learns as it detects
     conp: ConpDesign
     events: EventsDesign
 
@@ -52,7 +54,7 @@ class Design(Frozen):
             {self.events.tick % self.rounds, 0},
         ]
         if isinstance(network, LayersDesign):
-            joints += [{rows, self.lso.per_step, network.inputs}, {self.lm2, None}]
+            joints += [{rows, self.lso.per_step, network.inputs}, {self.lm2, self.learning, None}]
         else:
             lm2 = self.lm2 and (self.lm2.neurons, len(self.lm2.table))
             joints += [{(rows, self.lso.per_step), (network.rows, 1)}]
@@ -103,12 +105,16 @@ class Params(Frozen):
     lso: LsoParams = LsoParams()
     network: NetworkParams = NetworkParams()
     conp: ConpParams = ConpParams()
+    learning: LearningParams = LearningParams()
     events: EventsParams = EventsParams()
 
     @model_validator(mode="after")
     def _suits_the_engine(self) -> Self:
         if self.network.layers:
             require(self.conp.beta == 0, "conp.beta must be 0 in a network with layers")
+            require(
+                not self.learning.on_device, "learning.on_device is for a network without layers"
+            )
         else:
             require(self.network.sensitivity == 0, "network.sensitivity needs network.layers")
             require(self.conp.rounds == 1, "conp.rounds needs network.layers")
@@ -121,6 +127,10 @@ class Params(Frozen):
     @property
     def step_rate(self) -> float:
         return self.bank_rate / self.pulses.step
+
+    def learning_design(self) -> LearningDesign:
+        rows = self.bank.channels * len(self.lso.compare)
+        return self.learning.design(self.conp.tau, self.step_rate, rows)
 
     def design(self) -> Design:
         channels, step_rate = self.bank.channels, self.step_rate
@@ -167,6 +177,7 @@ class Params(Frozen):
                 "lso": lso,
                 "lm2": lm2,
                 "network": network,
+                "learning": self.learning_design() if self.learning.on_device else None,
                 "conp": conp,
                 "events": self.events.design(self.conp.neurons, step_rate, self.conp.rounds),
             }

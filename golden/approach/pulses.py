@@ -44,13 +44,14 @@ def _count(x: NDArray, charge: NDArray, phase: int, step: int, shift: int) -> ND
     out = np.empty(((phase + len(x)) // step, len(charge)), np.int16)
     done = 0
     for t in range(len(x)):
-        for c in range(len(charge)):
-            charge[c] += max(x[t, c], np.int16(0))
         phase += 1
-        if phase == step:
+        if phase < step:
             for c in range(len(charge)):
-                out[done, c] = charge[c] >> shift
-                charge[c] &= (1 << shift) - 1
+                charge[c] += max(x[t, c], np.int16(0))
+        else:
+            for c in range(len(charge)):
+                total = np.int32(charge[c] + max(x[t, c], np.int16(0)))
+                out[done, c], charge[c] = total >> shift, total & (1 << shift) - 1
             phase = 0
             done += 1
     return out

@@ -46,20 +46,27 @@ class RootParams(Frozen):
         return RootDesign(table=tuple(map(int, table)))
 
 
+def address(magnitude: NDArray[np.int64]) -> NDArray[np.int64]:
+    limits = 1 << (MAGNITUDE_BITS - 3 * np.arange(1, MOST_SHIFTS + 1))
+    shifts = (magnitude[:, None] < limits).sum(axis=1)
+    return shifts << MANTISSA_BITS | magnitude << 3 * shifts >> (MAGNITUDE_BITS - MANTISSA_BITS)
+
+
+# A float32 holds a magnitude exactly, and its top bits are the exponent and the leading digits.
+FLOAT_SHIFT = 24 - MANTISSA_BITS
+
+
 @njit(cache=True)
 def _root(x: NDArray, table: NDArray) -> NDArray[np.int16]:
-    address = np.empty(len(x), np.uint16)
+    magnitude = np.empty(len(x), np.float32)
+    for n in range(len(x)):  # the one's complement needs no adder
+        magnitude[n] = np.int32(np.int32(x[n] ^ (x[n] >> 31)) >> DROPPED)
+    index = magnitude.view(np.uint32)
     for n in range(len(x)):
-        # The one's complement needs no adder.
-        magnitude = np.int32(np.int32(x[n] ^ (x[n] >> 31)) >> DROPPED)
-        shifts = np.int32(0)
-        for s in range(1, MOST_SHIFTS + 1):
-            shifts = np.int32(shifts + (magnitude < np.int32(1 << (MAGNITUDE_BITS - 3 * s))))
-        mantissa = np.int32(magnitude << np.int32(3 * shifts)) >> (MAGNITUDE_BITS - MANTISSA_BITS)
-        address[n] = (x[n] < 0) << 10 | shifts << MANTISSA_BITS | mantissa & 127
+        index[n] = index[n] >> FLOAT_SHIFT << 1 | (x[n] < 0)
     out = np.empty(len(x), np.int16)
     for n in range(len(x)):
-        out[n] = table[address[n]]
+        out[n] = table[index[n]]
     return out
 
 
@@ -67,8 +74,10 @@ class Root:
     """31-bit values in, 15-bit ones out: 2^14 is the root of twice full scale."""
 
     def __init__(self, design: RootDesign) -> None:
-        table = np.array(design.table, np.int16)
-        self.table = np.concatenate([table << OUTPUT_SHIFT, ~table])
+        end = np.float32(1 << MAGNITUDE_BITS).view(np.uint32)
+        magnitudes = np.arange(0, end, 1 << FLOAT_SHIFT, np.uint32).view(np.float32)
+        table = np.array(design.table, np.int16)[address(magnitudes.astype(np.int64))]
+        self.table = np.stack([table << OUTPUT_SHIFT, ~table], axis=1).ravel()
 
     def __call__(self, x: NDArray[np.int32]) -> NDArray[np.int16]:
         return _root(x.ravel(), self.table).reshape(x.shape)

@@ -27,7 +27,7 @@ class SynapsesDesign(Frozen):
         """The weights' shape in RAM: powers of two, so that an address needs no arithmetic."""
         return self.rows, 1 << (self.inputs - 1).bit_length(), 1 << (self.outputs - 1).bit_length()
 
-    def table(self, weights: NDArray[np.integer], beta: float) -> NDArray[np.int8]:
+    def table(self, weights: NDArray[np.integer], beta: int) -> NDArray[np.int8]:
         """(rows, inputs, outputs) from the neurons' weights, which are (neurons, rows, inputs).
 
         The term -beta * p_in of equation (12) has the synapses' time constant, so it is the same
@@ -35,15 +35,13 @@ class SynapsesDesign(Frozen):
         """
         table = np.empty((self.rows, self.inputs, self.outputs), np.int8)
         table[:, :, 0] = GATE_WEIGHT
-        table[:, :, 1:] = np.clip(
-            weights.transpose(1, 2, 0) - np.int16(beta * UNIT + 0.5), -128, 127
-        )
+        table[:, :, 1:] = np.clip(weights.transpose(1, 2, 0) - np.int16(beta), -128, 127)
         table[:, self.inputs // 2] = 0
         return table
 
 
 @njit(cache=True)
-def _drive(firing: NDArray, table: NDArray, row: int) -> NDArray[np.int16]:
+def drive(firing: NDArray, table: NDArray, row: int) -> NDArray[np.int16]:
     out = np.empty((len(firing), table.shape[2]), np.int16)
     for t in range(len(firing)):
         a, b = firing[t, 0], firing[t, 1]
@@ -61,6 +59,6 @@ class Synapses:
         self.row = 0
 
     def __call__(self, firing: NDArray[np.uint8]) -> NDArray[np.int16]:
-        out = _drive(firing, self.table, self.row)
+        out = drive(firing, self.table, self.row)
         self.row = (self.row + len(firing)) % len(self.table)
         return out

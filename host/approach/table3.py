@@ -1,0 +1,83 @@
+"""The experiment behind Table 3 of Iwasa et al.: which class do the firings name?"""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pulsear.golden.approach.model import Model
+from pulsear.golden.approach.params import Params
+from pulsear.host import audio
+from pulsear.host.approach import iwasa
+from pulsear.host.approach.competitive import Clip, Lessons, Trainer
+
+SETTLING = 0.5  # s
+WINDOW = 0.05  # s
+UNSEEN = 3  # clips of each source
+
+Sounds = Mapping[str, Sequence[NDArray[np.floating]]]  # standing sounds, by source
+
+
+class Score(NamedTuple):
+    matrix: NDArray[np.float64]  # percent of a row's firings, by the class that they name
+    single: float  # percent of the steps with a firing that have only one
+    covered: float  # percent of windows that hold a firing
+
+    @property
+    def recognition(self) -> float:
+        return float(self.matrix.diagonal().mean())
+
+
+class Trial(NamedTuple):
+    model: Model
+    competitive: Score
+    tuned: Score
+    unseen: Score | None
+
+
+def lessons(params: Params, sounds: Sounds) -> Lessons:
+    """Move each sound past the microphone: the first half approaches and the second recedes."""
+    tick, clips = params.design().tick_samples, list[Clip]()
+    for n, takes in enumerate(sounds.values()):
+        for sound in takes:
+            middles = (np.arange(len(sound) // tick) + 0.5) * tick
+            truth = (2 * n + 1 + (middles > len(sound) / 2)).astype(np.int8)
+            clips.append((audio.quantise(iwasa.pass_by(sound, params.sample_rate)), truth))
+    return Lessons(params, clips)
+
+
+def score(model: Model, clips: Lessons) -> Score:
+    """Every firing counts, from the first sample on, as in the paper."""
+    count, rate = len(model.classes), model.params.step_rate
+    matrix = np.zeros((count, count + 1))
+    together, filled = [], []
+    for (steps, neurons, truth), (firing, _) in zip(clips.firings(model), clips.steps, strict=True):
+        known = truth > 0
+        np.add.at(matrix, (truth[known] - 1, model.weights["labels"][neurons[known]]), 1)
+        together.append(np.unique(steps, return_counts=True)[1])
+        edges = np.arange(SETTLING, len(firing) / rate + 1e-9, WINDOW)
+        filled.append(np.histogram(steps / rate, edges)[0] > 0)
+    percent = 100 * matrix[:, 1:] / np.maximum(matrix.sum(axis=1, keepdims=True), 1)
+    at_once = np.concatenate(together)
+    single = 100 * (at_once == 1).sum() / max(1, len(at_once))
+    return Score(percent, float(single), float(100 * np.concatenate(filled).mean()))
+
+
+def trial(params: Params, seed: int, seen: Sounds, unseen: Sounds | None) -> Trial:
+    """The paper's protocol: train on one clip of each source, and score on the same clips."""
+    clips = lessons(params, seen)
+    trainer = Trainer(clips, iwasa.classes(list(seen)), seed)
+    competitive = score(trainer.compete(), clips)
+    model = trainer.tune()
+    fresh = score(model, lessons(params, unseen)) if unseen else None
+    return Trial(model, competitive, score(model, clips), fresh)
+
+
+def synthetic(params: Params, seed: int, takes: int = 1) -> Trial:
+    rng = np.random.default_rng(seed)
+    seen, unseen = (
+        {s: [iwasa.standing(s, params.sample_rate, rng) for _ in range(n)] for s in iwasa.SOURCES}
+        for n in (takes, UNSEEN)
+    )
+    return trial(params, seed, seen, unseen)
