@@ -7,22 +7,31 @@ PAPER = Params()
 STREET = PAPER.changed(
     {
         "decimator.factor": 3,
-        "bank.channels": 32,
+        "bank.channels": 40,
         "bank.low": 150,
         "bank.high": 6000,
         "pulses.step": 625,
         "pulses.bits": 15,
-        "lso.delay": [0, 0.04, 0, 0.4, 0.96],
-        "lso.tau": [0, 0, 0.15, 0.15, 0.15],
-        "lso.compare": [[0, 1, 0], [0, 2, 0], [2, 3, 0], [2, 4, 0], [0, 0, 1], [2, 2, 1]],
+        "lso.delay": [0, 0.04, 0, 0.32, 0.8, 1.6],
+        "lso.tau": [0, 0, 0.08, 0.08, 0.12, 0.2],
+        "lso.compare": [
+            [0, 1, 0],  # the change in one step
+            [0, 2, 0],  # fast against slow
+            [2, 3, 0],  # the change in 0.32, 0.8 and 1.6 s
+            [2, 4, 0],
+            [2, 5, 0],
+            [0, 0, 1],  # the fine and the coarse shape of the spectrum
+            [2, 2, 3],
+        ],
         "lso.side": 32,
         "lso.inner": 1,
+        "lso.alpha": 80,
         "network.layers": [
             {"units": 16, "span": 4, "stride": 2},
-            {"units": 64},
-            {"units": 64, "recurrent": True},
+            {"units": 80},
+            {"units": 96, "recurrent": True},
         ],
-        "conp.neurons": 15,
+        "conp.neurons": 16,
         "conp.tau": 0.04,
         "conp.threshold": 0,
         "conp.gate": 0,

@@ -1,0 +1,52 @@
+"""Scoring a model on labelled sound."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from pulsear.api.models import load_model
+from pulsear.golden.approach.model import Model
+from pulsear.golden.params import require
+from pulsear.host.approach import labels as label_files
+from pulsear.host.approach import scoring, trial
+from pulsear.host.files import PathLike
+from pulsear.host.settings import Settings
+
+SWEEP = (-4, -3, -2, -1.5, -1, -0.5, 0, 0.5, 1, 1.5, 2, 3, 4)
+
+
+def evaluate(
+    labels: PathLike | Iterable[PathLike],
+    model: Model | PathLike = "street",
+    settings: Settings = (),
+    config: PathLike | None = None,
+    *,
+    other: Iterable[PathLike] = (),
+    plot: PathLike | None = None,
+    worst: int = 10,
+) -> dict[str, Any]:
+    """The scores of `model` on the labelled clips, and on `other` sound that holds no event.
+
+    With a `plot` file, the sensitivity is swept too, and `trade_off` has the scores at each value.
+    """
+    require(worst >= 0, "worst must be at least 0")
+    models = [load_model(model, settings, config)]
+    chosen = models[0].params.network.sensitivity
+    if plot is not None:
+        from pulsear.host.approach import trade_off
+
+        trade_off.check(plot)
+        require(
+            models[0].params.network.layers, "a model with no layers has no sensitivity to plot"
+        )
+        models += [models[0].changed({"network.sensitivity": s}) for s in SWEEP if s != chosen]
+    clips = label_files.read(labels, other)
+    outcomes = trial.outcomes(models, clips)
+    result = {"sensitivity": chosen, **scoring.report(outcomes[0], worst)}
+    if plot is not None:
+        rows = [
+            {"sensitivity": swept.params.network.sensitivity, **scoring.scores(its_outcomes)}
+            for swept, its_outcomes in zip(models, outcomes, strict=True)
+        ]
+        result["trade_off"] = sorted(rows, key=lambda row: row["sensitivity"])
+        trade_off.plot(result["trade_off"], chosen, plot)
+    return result

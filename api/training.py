@@ -1,0 +1,78 @@
+"""Training a model on labelled sound."""
+
+import logging
+from collections.abc import Iterable
+from importlib.util import find_spec
+from typing import Any, NamedTuple
+
+from pulsear.api.models import load_model
+from pulsear.golden.approach.model import Model
+from pulsear.golden.approach.presets import PRESETS
+from pulsear.golden.params import require
+from pulsear.host.approach import labels as label_files
+from pulsear.host.approach import scoring, store, trial
+from pulsear.host.approach.training import paper
+from pulsear.host.approach.training.split import split
+from pulsear.host.approach.training.start import untrained
+from pulsear.host.files import PathLike, check_writable
+from pulsear.host.settings import Settings, gather
+
+UPDATES, FURTHER_UPDATES = 3000, 800  # from scratch, and from a model
+
+log = logging.getLogger(__name__)
+
+
+class Trained(NamedTuple):
+    model: Model
+    validation: dict[str, Any] | None  # as `evaluate` gives, for the clips held back
+
+
+def train(
+    labels: PathLike | Iterable[PathLike],
+    out: PathLike | None = None,
+    preset: str | None = None,
+    settings: Settings = (),
+    config: PathLike | None = None,
+    *,
+    start: Model | PathLike | None = None,
+    other: Iterable[PathLike] = (),
+    updates: int | None = None,
+    validation: float = 0.2,
+    seed: int = 0,
+) -> Trained:
+    """Train a `preset` ("street" unless named) from scratch, or the model `start` further.
+
+    `other` is more sound that should raise no event. A share of `validation` of the clips, in
+    whole groups, is held back and scored. The same inputs and seed give the same model.
+    """
+    require(start is None or preset is None, "give a preset or a model to start from, not both")
+    require(preset in (None, *PRESETS), f"{preset} is not a preset: choose {' or '.join(PRESETS)}")
+    require(0 <= validation <= 0.5, "validation is a share from 0 to 0.5")
+    require(updates is None or updates > 0, "updates must be at least 1")
+    require(seed >= 0, "seed must be at least 0")
+    if out is not None:
+        check_writable(out)
+    model = None if start is None else load_model(start, settings, config)
+    params = (
+        model.params if model else PRESETS[preset or "street"].changed(gather(settings, config))
+    )
+    params.design()
+    clips = label_files.read(labels, other)
+    require(
+        model or any(clip.source != label_files.OTHER for clip in clips),
+        "every clip is labelled other: there is no source to learn",
+    )
+    clips, held = split(clips, validation, seed)
+    log.info("Training on %d clips, with %d held back", len(clips), len(held))
+    if params.network.layers:
+        require(find_spec("torch"), "training needs PyTorch: pip install 'pulsear[train]'")
+        from pulsear.host.approach.training import layered
+
+        updates = updates or (FURTHER_UPDATES if model else UPDATES)
+        model = layered.fit(model or untrained(params, seed), clips, updates, seed)
+    else:
+        require(updates is None, "a model with no layers takes learning.epochs, not updates")
+        model = paper.fit(params, clips, seed, model)
+    if out is not None:
+        store.save(model, out)
+    return Trained(model, scoring.report(trial.outcomes([model], held)[0]) if held else None)

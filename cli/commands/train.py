@@ -1,0 +1,44 @@
+"""`pulsear train`."""
+
+from typing import Any
+
+import click
+
+from pulsear import api
+from pulsear.cli.commands.evaluate import other_option, print_report
+from pulsear.cli.options import format_option, settings_options
+from pulsear.cli.output import print_json
+
+
+@click.command("train")
+@click.argument("labels", nargs=-1, required=True)
+@click.option("--out", required=True, metavar="FILE", help="Where to save the model.")
+@click.option("--preset", type=click.Choice(["street", "paper"]), help="[default: street]")
+@click.option("--from", "start", metavar="MODEL", help="Go on from street, paper or a model file.")
+@other_option
+@click.option("--updates", type=int, help="Steps of descent.  [default: 3000; 800 with --from]")
+@click.option(
+    "--validation",
+    default=0.2,
+    show_default=True,
+    help="Share of the clips to hold back and score.",
+)
+@click.option("--seed", default=0, show_default=True)
+@settings_options
+@format_option()
+def command(labels: tuple[str, ...], out: str, style: str, **options: Any) -> None:
+    """Train a model on your own sounds.
+
+    LABELS is a CSV with the columns file and source, a folder with a subfolder for each source, or
+    a recording with its Audacity labels beside it. The source "other" should raise no event.
+    """
+    model, validation = api.train(labels, out, **options)
+    if style == "json":
+        classes = [c._asdict() for c in model.classes]
+        print_json({"model": out, "classes": classes, "validation": validation})
+        return
+    sources = ", ".join(dict.fromkeys(c.source for c in model.classes))
+    click.echo(f"Saved {out}, which knows: {sources}")
+    if validation:
+        click.echo(f"\nOn the {validation['clips']} clips held back:")
+        print_report(validation)

@@ -1,0 +1,25 @@
+"""Long work, with its progress on standard error."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any, TypeVar
+
+from joblib import Parallel
+from rich.console import Console
+from rich.progress import track
+
+T = TypeVar("T")
+Job = tuple[Any, Any, Any]  # what `joblib.delayed` makes
+FEW = 100  # jobs that are done sooner than more processes could start
+
+
+def progress(items: Iterable[T], total: int, title: str) -> Iterable[T]:
+    console = Console(stderr=True)
+    return track(
+        items, title, total, console=console, transient=True, disable=not console.is_terminal
+    )
+
+
+def run(jobs: Sequence[Job], title: str, few: int = FEW) -> list[Any]:
+    """The jobs' results in order, from every core."""
+    results = Parallel(-1 if len(jobs) > few else 1, return_as="generator")(jobs)
+    return list(progress(results, len(jobs), title))

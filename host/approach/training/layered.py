@@ -1,0 +1,67 @@
+"""Training a model that has layers."""
+
+import logging
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+
+from pulsear.golden.approach.detector import comparisons
+from pulsear.golden.approach.layers import LayersDesign
+from pulsear.golden.approach.model import Class, Model
+from pulsear.golden.approach.params import Design
+from pulsear.golden.chain import Chain
+from pulsear.golden.params import require
+from pulsear.host.approach.labels import MOTIONS, OTHER, Clip
+from pulsear.host.approach.training.descent import Batches, descend
+from pulsear.host.approach.training.material import Listener, Piece, gather
+from pulsear.host.approach.training.mixer import Mixer
+from pulsear.host.approach.training.network import Network
+from pulsear.host.approach.training.start import extended
+
+MOST_SCENES = 600  # generated for each source
+
+log = logging.getLogger(__name__)
+
+
+def positions(design: Design, counts: NDArray[np.int16]) -> NDArray[np.uint8]:
+    return Chain(comparisons(design))(counts)
+
+
+def learn(model: Model, pieces: Sequence[Piece], updates: int, seed: int, kept: int = 0) -> Model:
+    """Train on scenes mixed from `pieces`. With `kept` classes, only the later ones learn."""
+    design = model.design
+    assert isinstance(design.network, LayersDesign)
+    network = Network(design.network, model.weights)
+    mixer = Mixer(Listener(model.params, design), pieces, model.classes)
+    only = torch.arange(design.network.outputs) > kept + 1 if kept else None
+    descend(network, Batches(mixer, partial(positions, design), updates, seed), only)
+    return replace(model, weights={**model.weights, **network.weights()})
+
+
+def fit(start: Model, clips: Sequence[Clip], updates: int, seed: int) -> Model:
+    """Train `start` further, on every motion of the clips' sources.
+
+    If the clips add sources to a trained model, only their read-out learns: nothing is forgotten.
+    """
+    known, labelled = {c.source for c in start.classes}, {clip.source for clip in clips}
+    new = sorted(labelled - known - {OTHER})
+    lacking = sorted({OTHER, *known} - labelled) if known else []
+    require(
+        new or not lacking,
+        f"the labels add no source, and retraining needs clips of {', '.join(lacking)}",
+    )
+    model = extended(start, [Class(source, motion) for source in new for motion in MOTIONS])
+    kept = len(start.classes) if new else 0
+    if kept:
+        log.info("Adding %s; the model's other weights stay as they are", ", ".join(new))
+    if OTHER not in labelled:
+        log.warning("No clip is labelled other, so expect false events; add some with --other")
+    scenes = min(MOST_SCENES, updates // 8 + 2)
+    pieces = gather(Listener(model.params, model.design), clips, known | labelled, scenes, seed)
+    silent = set(new) - {piece.source for piece in pieces if piece.origin != "generated"}
+    require(not silent, f"the clips of {', '.join(sorted(silent))} are silent, or under 0.2 s")
+    return learn(model, pieces, updates, seed, kept)

@@ -1,0 +1,47 @@
+"""What training minimises. Log-odds and allowed answers are (steps, lanes, 1 + classes)."""
+
+from collections.abc import Sequence
+
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from pulsear.golden.approach.model import Class
+from pulsear.host.approach.labels import VEHICLE
+
+FAR = 60.0  # beyond any log-odds
+HOLD = 7  # steps for which a class must lead to raise an event
+FALSE_ALERT, MISS = 0.6, 0.15
+
+
+def _best(logits: Tensor, among: Tensor) -> Tensor:
+    return logits.masked_fill(~among, -FAR).amax(2)
+
+
+def _peak(margin: Tensor, when: Tensor) -> Tensor:
+    """Each lane's highest margin that lasts for HOLD steps, all of them within `when`."""
+    return margin.masked_fill(~when, -HOLD * FAR).unfold(0, HOLD, 1).mean(2).amax(0)
+
+
+def loss(logits: Tensor, allowed: Tensor, classes: Sequence[Class]) -> Tensor:
+    """Cross-entropy on each step, and two terms for whole scenes.
+
+    One wrong moment is a false alert and one right moment is a warning, so those terms look only
+    at the worst and the best moment of a scene.
+    """
+    total = logits.logsumexp(2)
+    right = logits.masked_fill(~allowed, -FAR).logsumexp(2)
+    # CONP decides soonest when the winner is near its threshold, so hold the total near 0.
+    value = (total - right).mean() + 1e-3 * total.square().mean()
+
+    alerts = torch.tensor([False] + [s != VEHICLE or m == "approaching" for s, m in classes])
+    wrong = alerts & ~allowed & allowed[..., :1]
+    margin = _best(logits, wrong) - _best(logits, ~wrong)
+    value += FALSE_ALERT * functional.softplus(_peak(margin, wrong.any(2))).mean()
+
+    for source in dict.fromkeys(s for s, _ in classes):
+        wanted = alerts & torch.tensor([False] + [s == source for s, _ in classes])
+        due = ~(allowed & ~wanted).any(2)
+        peak = _peak(_best(logits, wanted) - _best(logits, ~wanted), due)
+        value += MISS * (functional.softplus(-peak) * (peak > -FAR / 2)).mean()
+    return value

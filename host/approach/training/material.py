@@ -1,0 +1,177 @@
+"""What training scenes are mixed from: sounds as the power in each band on each step.
+
+The ear is the only costly stage, so each sound goes through it once. Its counts follow the cube
+root of the amplitude, so their sixth power adds and scales as sound power does.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+import numpy as np
+import soxr
+from joblib import delayed
+from numpy.random import Generator, default_rng
+from numpy.typing import NDArray
+from scipy import ndimage
+
+from pulsear.golden.approach.detector import ear
+from pulsear.golden.approach.params import Design, Params
+from pulsear.golden.chain import Chain
+from pulsear.host import audio
+from pulsear.host.approach import jobs
+from pulsear.host.approach.labels import OTHER, SIREN, VEHICLE, Clip, by_file
+from pulsear.host.approach.scenes import noises, sources
+from pulsear.host.approach.scenes.motion import Track, move
+from pulsear.host.approach.scenes.signals import Wave, a_weighting, log_uniform, looped
+from pulsear.host.approach.training import targets
+from pulsear.host.approach.trial import check_times
+
+Power = NDArray[np.float32]  # (steps, bands)
+Origin = Literal["timed", "recorded", "moved", "generated"]
+LOUD_COUNT = 4096  # stands for a power of 1
+SCENE_RATE = 16_000
+SCENE_SECONDS = 9
+SHORTEST_SECONDS = 0.2
+
+
+class Piece(NamedTuple):
+    power: Power  # 1 where it is loudest
+    answers: targets.Answers
+    source: str
+    kind: str
+    origin: Origin  # "timed" is a recording whose motion is labelled
+
+
+def to_counts(power: Power) -> NDArray[np.int16]:
+    return np.minimum(np.cbrt(np.sqrt(power)) * LOUD_COUNT + 0.5, (1 << 15) - 1).astype(np.int16)
+
+
+def draw_track(rng: Generator, source: str, closest_s: float) -> Track:
+    speed = rng.uniform(7, 25) if source == SIREN else rng.uniform(5, 20)
+    return Track(
+        speed,
+        log_uniform(rng, 2, 1.2 * speed),
+        closest_s,
+        rng.choice(np.array(["pass", "stop", "start"]), p=[0.9, 0.05, 0.05]),
+        height=rng.uniform(0.8, 2.5) if source == SIREN else rng.uniform(0.02, 0.5),
+        ear_height=rng.uniform(0.8, 1.8),
+        ground=max(0.0, rng.uniform(-0.4, 0.9)),
+    )
+
+
+class Listener:
+    """Makes pieces for one set of parameters."""
+
+    def __init__(self, params: Params, design: Design) -> None:
+        self.design, self.step_rate, self.hz = design, params.step_rate, params.bank.centres
+        # Half of the A-weighting: all of it would overlook engines.
+        self.weighting = (10 ** (a_weighting(self.hz) / 20)).astype(np.float32)
+
+    def hear(self, blocks: Iterable[Wave]) -> Power:
+        chain = Chain(ear(self.design))
+        counts = np.concatenate([chain(audio.quantise(block)) for block in blocks])
+        return (counts.astype(np.float32) / (1 << self.design.pulses.bits - 3)) ** 6
+
+    def loudness(self, power: Power, seconds: float) -> Wave:
+        steps = max(1, round(seconds * self.step_rate))
+        return np.maximum(ndimage.uniform_filter1d(power @ self.weighting, steps), 1e-20)
+
+    def piece(
+        self, power: Power, answers: targets.Answers, source: str, kind: str, origin: Origin
+    ) -> Piece:
+        loudness = self.loudness(power, 0.3)
+        if origin in ("timed", "recorded"):  # pauses, and the silence that pads a clip
+            answers = answers | np.uint8(targets.NOTHING) * (loudness < loudness.max() / 300)
+        return Piece(power / loudness.max(), answers, source, kind, origin)
+
+    def _recorded(self, clip: Clip, power: Power, time: Wave) -> Piece:
+        origin: Origin = "timed"
+        if clip.closest_s is not None:
+            answers = targets.around_closest(time - clip.closest_s)
+        elif clip.motion:
+            answers = targets.given(clip.motion, len(power))
+        else:
+            db = 10 * np.log10(self.loudness(power, 0))
+            answers = targets.from_level(db, self.step_rate, trusted=clip.source == VEHICLE)
+            origin = "recorded"
+        return self.piece(power, answers, clip.source, clip.kind or clip.source, origin)
+
+    def recordings(self, path: Path, clips: Sequence[Clip], seed: Sequence[int]) -> list[Piece]:
+        """The clips of a file as they are, and played a little faster or slower."""
+        rng, rate, pieces = default_rng(seed), self.design.sample_rate, []
+        copies = 1 if all(clip.source == OTHER for clip in clips) else 2
+        for speed in [1.0, *2 ** rng.uniform(-0.25, 0.25, copies)]:
+            power = self.hear(audio.stream(path, round(rate / speed)))
+            time = np.arange(1, len(power) + 1) * speed / self.step_rate
+            check_times(clips, (len(power) + 1) * speed / self.step_rate)
+            for clip in clips:
+                inside = (time > clip.start_s) & (time <= clip.end_s)
+                if inside.sum() < SHORTEST_SECONDS * self.step_rate or not power[inside].any():
+                    continue
+                pieces.append(self._recorded(clip, power[inside], time[inside]))
+                if clip.source == VEHICLE and not clip.motion:  # backwards, a pass is still one
+                    mirrored = 2 * (clip.closest_s or 0) - time[inside][::-1]
+                    pieces.append(self._recorded(clip, power[inside][::-1], mirrored))
+        return pieces
+
+    def _scene(
+        self, sound: Wave, track: Track | None, source: str, kind: str, origin: Origin
+    ) -> Piece:
+        if track:
+            sound = move(sound, SCENE_RATE, track)
+        sound = soxr.resample(sound, SCENE_RATE, self.design.sample_rate)
+        power = self.hear([sound * (0.9 / (abs(sound).max() + 1e-12))])
+        answers = targets.given("steady", len(power))
+        if track:
+            time = np.arange(1, len(power) + 1) / self.step_rate
+            answers = targets.along_track(track, time, lasting=source != VEHICLE)
+        return self.piece(power, answers, source, kind, origin)
+
+    def moved(self, clip: Clip, seed: Sequence[int]) -> list[Piece]:
+        """A recording carried past the microphone, with its Doppler shift."""
+        rng = default_rng(seed)
+        sound = audio.read(clip.path, SCENE_RATE)
+        end = round(min(clip.end_s * SCENE_RATE, len(sound)))
+        sound = sound[round(clip.start_s * SCENE_RATE) : end]
+        if np.count_nonzero(sound) < SHORTEST_SECONDS * SCENE_RATE:
+            return []
+        sound = np.roll(np.trim_zeros(sound), rng.integers(len(sound)))
+        sound = looped(sound, SCENE_SECONDS * SCENE_RATE, SCENE_RATE)
+        track = draw_track(rng, clip.source, rng.uniform(3, 6))
+        return [self._scene(sound, track, clip.source, clip.kind or clip.source, "moved")]
+
+    def generated(self, source: str, seed: Sequence[int]) -> list[Piece]:
+        rng, size = default_rng(seed), (SCENE_SECONDS * SCENE_RATE, SCENE_RATE)
+        track = draw_track(rng, source, rng.uniform(3, 6.5)) if rng.random() < 0.75 else None
+        if source == SIREN:
+            pattern = rng.choice(list(sources.SWEEPS) if rng.random() < 0.6 else sources.SIRENS)
+            sound = sources.echoes(rng, sources.siren(rng, *size, pattern), SCENE_RATE)
+            kind = source
+        elif source == VEHICLE:
+            sound, kind = sources.vehicle(rng, *size, track.speed if track else 0), source
+        else:
+            makers = [noises.wind, noises.hiss, noises.traffic, noises.clatter]
+            make = makers[rng.choice(len(makers), p=[0.25, 0.1, 0.15, 0.5])]
+            sound, kind, track = make(rng, *size), make.__name__, None
+        return [self._scene(sound, track, source, kind, "generated")]
+
+
+def gather(
+    listener: Listener, clips: Sequence[Clip], known: Iterable[str], scenes: int, seed: int
+) -> list[Piece]:
+    """Pieces from the clips, and about `scenes` generated ones for each source that has them."""
+
+    def work() -> Iterator[jobs.Job]:
+        for n, (path, its_clips) in enumerate(by_file(clips).items()):
+            yield delayed(listener.recordings)(path, its_clips, (seed, 0, n))
+        # A recorded vehicle is already moving, so the mixer levels it before it moves it.
+        still = [c for c in clips if c.source not in (OTHER, VEHICLE) and c.closest_s is None]
+        still = [clip for clip in still if clip.motion in (None, "steady")]
+        for n, clip in enumerate((still * 4)[: max(scenes, len(still))]):
+            yield delayed(listener.moved)(clip, (seed, 1, n))
+        for k, source in enumerate((OTHER, SIREN, VEHICLE)):
+            for n in range(scenes if source in (OTHER, *known) else 0):
+                yield delayed(listener.generated)(source, (seed, 2 + k, n))
+
+    return [piece for pieces in jobs.run(list(work()), "Listening") for piece in pieces]

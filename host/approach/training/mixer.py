@@ -1,0 +1,204 @@
+"""Training scenes, mixed afresh for every update.
+
+Each class of a data set tends to come from its own microphones and places. So that none of that is
+worth learning, every sound gets another gain, colour, pitch, pace and background each time.
+"""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.random import Generator, default_rng
+from numpy.typing import NDArray
+from scipy import ndimage
+
+from pulsear.golden.approach.model import Class
+from pulsear.host.approach.labels import OTHER, VEHICLE
+from pulsear.host.approach.scenes.motion import air_loss
+from pulsear.host.approach.scenes.signals import Wave, wander
+from pulsear.host.approach.training import targets
+from pulsear.host.approach.training.material import (
+    Listener,
+    Piece,
+    Power,
+    draw_track,
+    to_counts,
+)
+from pulsear.host.approach.training.targets import NOTHING
+
+SECONDS = 8.0  # of a scene
+LEAD_SECONDS = 2.0  # before it, to fill the delays of a scene that does not begin at a reset
+GRACE_SECONDS = 0.8  # in which a sound that has just begun or ended may be misjudged
+EVENT_SHARE = 0.5
+ORIGINS = {"timed": 0.3, "recorded": 0.35, "moved": 0.15, "generated": 0.25}
+CARRIED = {"timed": 0.15, "recorded": 0.5}  # share that is levelled and then moved anew
+
+
+class Scene(NamedTuple):
+    counts: NDArray[np.int16]  # (steps, bands), from a reset or from LEAD_SECONDS earlier
+    allowed: NDArray[np.bool_]  # (steps, 1 + classes); all of them where nothing is asked
+    kind: NDArray[np.int64]  # of the loudest sound, or -1
+
+
+def _gain(db: Wave | float) -> Power:
+    return np.exp(np.multiply(db, np.log(10) / 10, dtype=np.float32))
+
+
+def _to_and_fro(rng: Generator, length: int, steps: int) -> NDArray[np.int64]:
+    """Indices that make a piece of any length last for `steps`, without a jump."""
+    at = (rng.integers(length) + np.arange(steps)) % (2 * length)
+    return np.minimum(at, 2 * length - 1 - at)
+
+
+class Pool:
+    def __init__(self, pieces: Sequence[Piece], weights: Sequence[float]) -> None:
+        self.pieces, self.limits = pieces, np.cumsum(weights) / np.sum(weights)
+
+    def draw(self, rng: Generator) -> Piece:
+        return self.pieces[min(np.searchsorted(self.limits, rng.random()), len(self.pieces) - 1)]
+
+
+class Mixer:
+    def __init__(self, ear: Listener, pieces: Sequence[Piece], classes: Sequence[Class]) -> None:
+        self.ear, self.classes, self.bands = ear, classes, len(ear.hz)
+        self.steps, self.lead, self.grace = map(self._steps, (SECONDS, LEAD_SECONDS, GRACE_SECONDS))
+        self.kinds = {kind: n for n, kind in enumerate(sorted({p.kind for p in pieces}))}
+        self.shapes = np.cos(np.outer(np.arange(1, 7), np.linspace(0, np.pi, self.bands)))
+        events = [p for p in pieces if p.source != OTHER]
+        totals: defaultdict[tuple[str, str], float] = defaultdict(float)
+        for p in events:
+            totals[p.source, p.origin] += len(p.power) ** 0.5
+        shares = {s: sum(ORIGINS[o] for t, o in totals if t == s) for s, _ in totals}
+        weights = [
+            len(p.power) ** 0.5 / totals[p.source, p.origin] * ORIGINS[p.origin] / shares[p.source]
+            for p in events
+        ]
+        self.events = Pool(events, weights)
+        others = [p for p in pieces if p.source == OTHER]
+        # Lasting sounds are the ones that get mistaken for traffic, and the ones that make a bed.
+        lasting = np.array([np.mean(ear.loudness(p.power, 0) > 0.05) for p in others])
+        size = np.array([len(p.power) ** 0.5 for p in others])
+        made = np.array([p.origin == "generated" for p in others])
+        self.others = Pool(others, size * (0.2 + lasting) * np.where(made, 0.6, 1))
+        self.beds = Pool(others, size * (1e-6 + lasting**8) * np.where(made, 2, 1))
+
+    def _steps(self, seconds: float) -> int:
+        return max(1, round(seconds * self.ear.step_rate))
+
+    def _colour(self, rng: Generator) -> Power:
+        """Another microphone, in another place."""
+        db = (rng.normal(0, 1, 6) * [3.5, 2, 1.5, 1, 1, 1]) @ self.shapes * rng.uniform(0, 1.4)
+        if rng.random() < 0.2:
+            db -= 10 * np.log10(1 + (rng.uniform(100, 450) / self.ear.hz) ** rng.uniform(2, 6))
+        if rng.random() < 0.15:
+            db -= 10 * np.log10(1 + (self.ear.hz / rng.uniform(2500, 7000)) ** rng.uniform(4, 16))
+        return _gain(db)
+
+    def _varied(self, rng: Generator, power: Power, shift: float) -> Power:
+        """The bands are evenly spaced in pitch, so a shift among them transposes the sound."""
+        bands = np.clip(np.arange(self.bands) + round(rng.normal(0, shift)), 0, self.bands - 1)
+        return power[:, bands] * self._colour(rng)
+
+    def _carried(self, rng: Generator, piece: Piece) -> Piece:
+        """A recording at an even level, either standing still or carried past."""
+        heard = np.flatnonzero(self.ear.loudness(piece.power, 0.3) > 0.02)
+        power = piece.power[heard[0] : heard[-1] + 1]
+        if piece.source == VEHICLE or rng.random() < 0.4:
+            loudness = self.ear.loudness(power, 0.7 if piece.source == VEHICLE else 2)
+            power = power / np.maximum(loudness, 0.02)[:, None]
+        steps = self.steps + self.lead
+        power = power[_to_and_fro(rng, len(power), steps)]
+        if rng.random() < 0.2:
+            return piece._replace(power=power, answers=targets.given("steady", steps))
+        time = np.arange(steps) / self.ear.step_rate
+        track = draw_track(rng, piece.source, rng.uniform(2, 6.5))
+        metres = track.path(time)
+        db = -rng.uniform(15, 22) * np.log10(metres / track.distance)[:, None]
+        db = db - air_loss(self.ear.hz, metres) * rng.uniform(1, 4)
+        answers = targets.along_track(track, time, lasting=piece.source != VEHICLE)
+        return piece._replace(power=power * _gain(db), answers=answers)
+
+    def _draw(self, rng: Generator) -> Piece:
+        piece = (self.events if rng.random() < EVENT_SHARE else self.others).draw(rng)
+        if piece.source != OTHER and rng.random() < CARRIED.get(piece.origin, 0):
+            piece = self._carried(rng, piece)
+        length = len(piece.power)
+        latest = max(length - self.steps, length // 3 if piece.source == OTHER else length // 6)
+        start = rng.integers(latest + 1) if length > 1.5 * self.steps or rng.random() < 0.5 else 0
+        pace = 2 ** rng.uniform(-0.35, 0.35) if rng.random() < 0.5 else 1
+        at = np.arange(start, length - 0.5, pace)[: self.steps + self.lead].astype(int)
+        power = self._varied(rng, piece.power[at], 2 if piece.source == OTHER else 1)
+        if piece.source == OTHER and rng.random() < 0.3:
+            power *= _gain(3 * wander(rng, len(at), self.ear.step_rate, 0.4))[:, None]
+        return piece._replace(power=power, answers=piece.answers[at])
+
+    def _background(self, rng: Generator, steps: int) -> Power:
+        power = np.zeros((steps, self.bands), np.float32)
+        for pool, chance, quietest in (
+            (self.beds, 0.55, -35),
+            (self.beds, 0.2, -35),
+            (self.others, 0.2, -25),
+        ):
+            if rng.random() < chance:
+                bed = pool.draw(rng).power
+                bed = self._varied(rng, bed[_to_and_fro(rng, len(bed), steps)], 2)
+                power += bed * _gain(rng.uniform(quietest, -3))
+        if rng.random() < 0.5:  # the white floor of a microphone, or of 16 bits
+            cycles = self.ear.hz / (8 * self.ear.step_rate)
+            flutter = rng.standard_normal(power.shape, np.float32) * (3 / np.sqrt(cycles + 0.5))
+            power += _gain(flutter + rng.uniform(-75, -35)) * (self.ear.hz / 1000).astype(
+                np.float32
+            )
+        return power
+
+    def _allow(self, allowed: NDArray[np.bool_], piece: Piece, rest: Power) -> None:
+        """Fill in a piece's steps. It must be reported only where it stands out of the `rest`."""
+        weighted = piece.power * self.ear.weighting
+        share = (weighted * (piece.power / (piece.power + rest + 1e-20))).sum(1)
+        share = ndimage.uniform_filter1d(share / (weighted.sum(1) + 1e-20), self.grace // 2 + 1)
+        clear = share > 0.55
+        clear[: self.grace] = False
+        lag = self.grace // 3
+        clear[lag:] &= clear[: len(clear) - lag].copy()
+        answers = np.where(clear, piece.answers, piece.answers | NOTHING | targets.STEADY)
+        answers[np.maximum.accumulate(share) < 0.05] = NOTHING
+        for n, (source, motion) in enumerate(self.classes, 1):
+            if source == piece.source:
+                allowed[: len(answers), n] |= answers & targets.bit(motion) > 0
+                # The event may outlast the sound.
+                allowed[len(answers) : len(answers) + self.grace, n] |= allowed[len(answers) - 1, n]
+        allowed[: len(answers), 0] = answers & NOTHING > 0
+
+    def scene(self, seed: Sequence[int], from_reset: bool) -> Scene:
+        """Sounds one after another, over a background."""
+        rng = default_rng(seed)
+        lead = 0 if from_reset else self.lead
+        steps = lead + self.steps
+        background = self._background(rng, steps)
+        power = background.copy()
+        allowed = np.zeros((steps, 1 + len(self.classes)), np.bool_)
+        allowed[:, 0] = True
+        kind = np.full(steps, -1)
+        at = 0 if from_reset or rng.random() < 0.4 else int(rng.integers(lead + self.steps // 4))
+        while at < steps - self.grace:
+            piece = self._draw(rng)
+            sound = piece.power[: steps - at] * _gain(rng.normal(0, 5))
+            if rng.random() < 0.3:
+                fade = np.arange(1, len(sound) + 1, dtype=np.float32) / self._steps(
+                    0.4 * rng.random()
+                )
+                sound *= np.minimum(fade, 1)[:, None] ** 2
+            end = at + len(sound)
+            if piece.source != OTHER:
+                heard = piece._replace(power=sound, answers=piece.answers[: len(sound)])
+                self._allow(allowed[at:], heard, background[at:end])
+            loud = sound @ self.ear.weighting > 2 * background[at:end] @ self.ear.weighting + 1e-3
+            loud[: self.grace // 2] = False
+            kind[at:end][loud] = self.kinds[piece.kind]
+            power[at:end] += sound
+            at = end + (self._steps(rng.uniform(0, 2)) if rng.random() < 0.3 else 0)
+        if not from_reset:  # the neurons begin in the state that another scene left
+            allowed[: lead + self.grace] = True
+        power *= _gain(rng.uniform(-70, -5)) / max(power.max(), 1e-20)
+        return Scene(to_counts(power), allowed[lead:], kind[lead:])

@@ -1,0 +1,61 @@
+"""Running models over labelled clips."""
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+import numpy as np
+from joblib import delayed
+from numpy.typing import NDArray
+
+from pulsear.golden.approach.detector import classifier, comparisons, ear
+from pulsear.golden.approach.events import decisions
+from pulsear.golden.approach.model import Model
+from pulsear.golden.chain import Chain
+from pulsear.golden.params import require
+from pulsear.host import audio
+from pulsear.host.approach import jobs
+from pulsear.host.approach.alerts import Event, Tracker
+from pulsear.host.approach.labels import OTHER, Clip, by_file
+from pulsear.host.approach.scoring import Outcome
+
+BLOCK = 1 << 17  # samples
+
+
+def listen(
+    models: Sequence[Model], blocks: Iterable[NDArray[np.floating]]
+) -> tuple[float, list[list[Event]]]:
+    """A sound's length in seconds, and each model's events. They must share one design."""
+    design = models[0].design
+    front, samples = Chain(ear(design), comparisons(design)), 0
+    backs = [(Chain(classifier(model)), Tracker(model), list[Event]()) for model in models]
+    for block in blocks:
+        samples += len(block)
+        for at in range(0, len(block), BLOCK):
+            compared = front(audio.quantise(block[at : at + BLOCK]))
+            for back, tracker, events in backs:
+                events += tracker.feed(decisions(back(compared)))
+    return samples / design.sample_rate, [events + tracker.open() for _, tracker, events in backs]
+
+
+def check_times(clips: Iterable[Clip], seconds: float) -> None:
+    """Refuse labels past the end of their file: they are in other units, or for another file."""
+    for clip in clips:
+        latest = max(clip.start_s, clip.closest_s or 0)
+        require(
+            clip.source == OTHER or latest <= seconds + 0.1,
+            f"{clip.path}: has a label at {latest:g} s, but ends at {seconds:.1f} s",
+        )
+
+
+def _file(models: Sequence[Model], path: Path, clips: Sequence[Clip]) -> list[list[Outcome]]:
+    seconds, found = listen(models, audio.stream(path, models[0].sample_rate))
+    check_times(clips, seconds)
+    clips = [clip for clip in clips if clip.start_s < seconds]
+    return [[Outcome.of(clip, seconds, events) for clip in clips] for events in found]
+
+
+def outcomes(models: Sequence[Model], clips: Sequence[Clip]) -> list[list[Outcome]]:
+    """For each model, the outcome of every clip. Each file is heard from a reset."""
+    work = [delayed(_file)(models, *file) for file in by_file(clips).items()]
+    files = jobs.run(work, "Scoring")
+    return [[outcome for file in files for outcome in file[n]] for n in range(len(models))]
