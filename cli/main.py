@@ -1,36 +1,29 @@
 """The `pulsear` program: finds the command, and turns errors into one line and an exit code."""
 
-import importlib
 import logging
 import os
-import pkgutil
 import sys
 from typing import NoReturn
 
 import click
 
-from pulsear.cli import commands
+from pulsear.cli.group import Commands
+from pulsear.cli.output import complain
 from pulsear.golden.errors import CheckError, InputError
 
 
-class Commands(click.Group):
-    def list_commands(self, ctx: click.Context) -> list[str]:
-        return sorted(module.name for module in pkgutil.iter_modules(commands.__path__))
-
-    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in self.list_commands(ctx):
-            return None
-        return importlib.import_module(f"{commands.__name__}.{cmd_name}").command
-
-
-@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(
+    cls=Commands,
+    package=f"{__package__}.commands",
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
 @click.version_option(package_name="pulsear")
 def pulsear() -> None:
     """Machine hearing on the smallest open FPGAs."""
 
 
 def fail(message: str, code: int) -> NoReturn:
-    click.echo(f"pulsear: {' '.join(message.splitlines())}", err=True)
+    complain(message)
     sys.exit(code)
 
 

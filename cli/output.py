@@ -1,10 +1,30 @@
 """Results on standard output, as a table or as one JSON document."""
 
 import json
+import sys
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import click
+
+
+def complain(message: object) -> None:
+    click.echo(f"pulsear: {' '.join(str(message).splitlines())}", err=True)
+
+
+class BadFiles:
+    """An `on_error` that reports each bad file as it is met, and ends the run with exit 2."""
+
+    def __init__(self) -> None:
+        self.count = 0
+
+    def __call__(self, error: Exception) -> None:
+        complain(error)
+        self.count += 1
+
+    def exit_if(self, condition: object = True) -> None:
+        if self.count and condition:
+            sys.exit(2)
 
 
 def print_json(document: Any) -> None:
@@ -46,3 +66,11 @@ def print_rows(
         print_table(list(rows[0]), (list(row.values()) for row in rows))
     else:
         click.echo(empty)
+
+
+def print_claims(claims: Sequence[Mapping[str, Any]], style: str) -> None:
+    """What `reproduce` found. Only the JSON carries more than the three columns."""
+    columns = "claim", "paper", "measured"
+    print_rows(
+        claims if style == "json" else [{c: row[c] for c in columns} for row in claims], style
+    )

@@ -10,11 +10,11 @@ from collections.abc import Sequence
 from typing import Self
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 from pydantic import Field, model_validator
 
 from pulsear.golden.errors import InputError
+from pulsear.golden.kernel import inline, kernel
 from pulsear.golden.params import Frozen, UInt15, require
 
 BITS = 15  # of input and output, so that their difference fits a 16-bit multiplier
@@ -53,18 +53,18 @@ class LeakyDesign(Frozen):
         return self.groups * len(self.rates)
 
 
-@njit(cache=True, inline="always")
+@inline
 def top(y: int, shift: int) -> int:
     """y >> shift. It fits 32 bits, so a logical shift will do, and that one is vectorised."""
     return np.int32(np.uint64(y) >> np.uint64(shift))
 
 
-@njit(cache=True, inline="always")
+@inline
 def follow(y: int, x: int, rate: int, shift: int) -> int:
     return y + np.int64(np.int32(rate)) * np.int32(x - top(y, shift))
 
 
-@njit(cache=True)
+@kernel
 def _follow(x: NDArray, state: NDArray, rates: NDArray, shift: int) -> NDArray[np.int16]:
     out = np.empty(x.shape, np.int16)
     for t in range(len(x)):

@@ -13,6 +13,8 @@ from pulsear.host.files import PathLike, atomic
 
 Sound = NDArray[np.float32]
 BLOCK_SECONDS = 0.25
+LIVE_BLOCK_SECONDS = 0.04
+SUFFIXES = {f".{kind.lower()}" for kind in [*soundfile.available_formats(), "aif", "oga", "opus"]}
 FULL_SCALE = 1 << 15
 
 
@@ -36,7 +38,8 @@ def _mono(blocks: Iterator[Sound]) -> Iterator[Sound]:
 
 
 def _decode(file: soundfile.SoundFile, name: str) -> Iterator[Sound]:
-    frames = max(1, round(BLOCK_SECONDS * file.samplerate))
+    seconds = BLOCK_SECONDS if file.seekable() else LIVE_BLOCK_SECONDS
+    frames = max(1, round(seconds * file.samplerate))
     empty = True
     while len(block := file.read(frames, "float32", always_2d=True)):
         if not np.isfinite(block).all():
@@ -47,10 +50,13 @@ def _decode(file: soundfile.SoundFile, name: str) -> Iterator[Sound]:
         raise InputError(f"{name}: holds no sound")
 
 
+def name_of(path: PathLike) -> str:
+    return "standard input" if str(path) == "-" else str(path)
+
+
 def stream(path: PathLike, rate: int) -> Iterator[Sound]:
     """Yield a file, or standard input for "-", in short blocks of floats at `rate`."""
-    piped = str(path) == "-"
-    name = "standard input" if piped else str(path)
+    piped, name = str(path) == "-", name_of(path)
     try:
         with (
             open(0, "rb", closefd=False) if piped else Path(path).open("rb") as source,
@@ -69,9 +75,21 @@ def stream(path: PathLike, rate: int) -> Iterator[Sound]:
         raise InputError(f"{name}: {error.strerror}") from None
 
 
-def read(path: PathLike, rate: int) -> Sound:
-    """A whole file as floats at `rate`."""
-    return np.concatenate(list(stream(path, rate)))
+def read(path: PathLike, rate: int, most: int | None = None) -> Sound:
+    """A file as floats at `rate`: all of it, or its first `most` samples."""
+    blocks, count = [], 0
+    for block in stream(path, rate):
+        blocks.append(block)
+        count += len(block)
+        if most is not None and count >= most:
+            break
+    return np.concatenate(blocks)[:most]
+
+
+def files_in(place: Path) -> list[Path]:
+    """The sound files at or below a path, by their suffixes. Hidden ones are left out."""
+    found = sorted(place.rglob("*")) if place.is_dir() else [place]
+    return [p for p in found if p.suffix.lower() in SUFFIXES and not p.name.startswith(".")]
 
 
 def write(path: PathLike, samples: NDArray[np.int16], rate: int) -> None:

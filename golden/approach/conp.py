@@ -11,7 +11,6 @@ weights of +control and -control, and decay as any other synapse's do.
 import math
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 from pydantic import Field
 
@@ -24,15 +23,16 @@ from pulsear.golden.approach.neurons import (
     State,
     step,
 )
+from pulsear.golden.kernel import kernel
 from pulsear.golden.leaky import LeakyDesign, leak
 from pulsear.golden.params import REFLASHING, SYNTHESIS, Frozen, param, require
 
-MOST_CONTROL = 1 << 13
+RANGE = (1 << 14) - 1  # of a drive and a control pulse together
 
 
 class ConpDesign(Frozen):
     neurons: NeuronsDesign
-    control: int = Field(ge=0, le=MOST_CONTROL)
+    control: int = Field(ge=0, le=RANGE)
 
 
 class ConpParams(Frozen):
@@ -40,12 +40,14 @@ class ConpParams(Frozen):
     tau: float = param(0.1, "time constant of the potentials in s", SYNTHESIS, gt=0, le=60)
     threshold: float = param(1e-4, "firing threshold", SYNTHESIS)
     gate: float = param(150.0, "input potential below which nothing fires", SYNTHESIS, ge=0)
-    beta: float = param(0.0629, "share of the input potential taken off", REFLASHING, ge=0, le=0.5)
+    beta: float = param(0.0629, "share of the input potential taken off", REFLASHING, ge=0, le=0.24)
     control: float = param(2.0, "weight of the NFD and MFD neurons", SYNTHESIS, ge=0)
     refractory: float = param(0.01, "least time between firings in s", SYNTHESIS, ge=0, le=1)
     rounds: int = param(1, "rounds of competition per network step", SYNTHESIS, ge=1, le=256)
 
-    def design(self, step_rate: float, unit: float, gate_unit: float) -> ConpDesign:
+    def design(
+        self, step_rate: float, unit: float, gate_unit: float, most_drive: int
+    ) -> ConpDesign:
         """`unit` is the drive of one pulse per step through a weight of 1."""
         rate = step_rate * self.rounds
         loss = leak(self.tau, rate)
@@ -53,7 +55,8 @@ class ConpParams(Frozen):
         require(abs(threshold) < 1 << 13, "conp.threshold is out of the potentials' range")
         require(gate < 1 << 13, "conp.gate is out of the input potential's range")
         control = round(self.control * unit)
-        require(control <= MOST_CONTROL, f"conp.control must be at most {MOST_CONTROL / unit:.3g}")
+        room = RANGE - most_drive
+        require(control <= room, f"conp.control must be under {room / unit:.3g}")
         return ConpDesign(
             neurons=NeuronsDesign(
                 potential=LeakyDesign.of("conp.tau", [loss], self.neurons + 1, signed=True),
@@ -64,7 +67,7 @@ class ConpParams(Frozen):
         )
 
 
-@njit(cache=True)
+@kernel
 def compete(
     drive: NDArray,
     push: int,

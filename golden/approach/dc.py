@@ -3,10 +3,10 @@
 import math
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 from pydantic import Field
 
+from pulsear.golden.kernel import kernel
 from pulsear.golden.params import SYNTHESIS, Frozen, param
 
 
@@ -23,7 +23,7 @@ class DcParams(Frozen):
         return DcDesign(shift=round(math.log2(rate / (2 * math.pi * self.cutoff))))
 
 
-@njit(cache=True)
+@kernel
 def _remove(x: NDArray, mean: int, shift: int) -> tuple[NDArray[np.int32], int]:
     out = np.empty(len(x), np.int32)
     for t in range(len(x)):

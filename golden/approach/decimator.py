@@ -3,10 +3,10 @@
 from typing import Self
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 from pydantic import Field, model_validator
 
+from pulsear.golden.kernel import kernel
 from pulsear.golden.params import Frozen, Int16, param, require
 
 FRACTION = 8  # output bits below the input's last
@@ -44,7 +44,7 @@ class DecimatorParams(Frozen):
         )
 
 
-@njit(cache=True)
+@kernel
 def _filter(x: NDArray, reversed_taps: NDArray, factor: int) -> NDArray[np.int32]:
     length = len(reversed_taps)
     out = np.empty(max(0, (len(x) - length) // factor + 1), np.int32)

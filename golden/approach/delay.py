@@ -3,10 +3,10 @@
 from typing import Annotated, Self
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 from pydantic import Field, model_validator
 
+from pulsear.golden.kernel import kernel
 from pulsear.golden.leaky import BITS
 from pulsear.golden.params import Frozen, require
 
@@ -32,7 +32,7 @@ class DelayDesign(Frozen):
         return self
 
 
-@njit(cache=True)
+@kernel
 def _tap(x: NDArray, ring: NDArray, head: int, offsets: NDArray) -> NDArray[np.int16]:
     out = np.empty((len(x), len(offsets)), np.int16)
     for k in range(len(offsets)):

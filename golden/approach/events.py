@@ -10,11 +10,11 @@ the present class with LAST set.
 """
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 from pydantic import Field
 
 from pulsear.golden.approach.neurons import ABOVE, FIRED
+from pulsear.golden.kernel import kernel
 from pulsear.golden.params import SYNTHESIS, Frozen, param, require
 
 LAST = 1 << 8
@@ -41,7 +41,7 @@ class EventsParams(Frozen):
         return EventsDesign(neurons=neurons, tick=steps * rounds, start=start, stop=stop)
 
 
-@njit(cache=True)
+@kernel
 def _decide(
     x: NDArray, labels: NDArray, tick: int, start: int, stop: int, state: NDArray
 ) -> NDArray:

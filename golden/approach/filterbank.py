@@ -14,11 +14,11 @@ import math
 from typing import NamedTuple, Self
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 from pydantic import Field, model_validator
 
 from pulsear.golden.approach import decimator
+from pulsear.golden.kernel import inline, kernel
 from pulsear.golden.params import Frozen, Int16, param, require
 
 BITS = 31  # two multipliers take 15 and 16 of them
@@ -135,13 +135,13 @@ def _unit_gain(a: Section, b: Section, shift: int, omega: float) -> tuple[Sectio
     return a._replace(gain=gain), b._replace(gain=round(product / gain))
 
 
-@njit(cache=True, inline="always")
+@inline
 def _scaled(total: int, shift: int) -> int:
     # Only the low 32 bits are kept, so a logical shift will do, and that one is vectorised.
     return np.int32(np.uint64(total) >> np.uint64(shift))
 
 
-@njit(cache=True, inline="always")
+@inline
 def _section(x: int, k: NDArray, state: NDArray, n: int, c: int, shift: int) -> int:
     band = np.int64(state[2 * n + 1, c])
     low = np.int32(state[2 * n, c] + _scaled(k[4 * n, c] * band, shift))
@@ -151,7 +151,7 @@ def _section(x: int, k: NDArray, state: NDArray, n: int, c: int, shift: int) -> 
     return out
 
 
-@njit(cache=True)
+@kernel
 def _filter(
     x: NDArray, coefficients: NDArray, states: NDArray, shift: int, channels: int
 ) -> NDArray:

@@ -15,10 +15,10 @@ from collections.abc import Iterator, Mapping
 from typing import NamedTuple, Self
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 from pydantic import Field, model_validator
 
+from pulsear.golden.kernel import inline, kernel
 from pulsear.golden.params import Frozen, require
 
 SHIFT = 7
@@ -118,7 +118,7 @@ class LayersDesign(Frozen):
                 yield f"{w.name}.rate", (w.units,)
 
 
-@njit(cache=True, inline="always")
+@inline
 def _dot(a: NDArray, b: NDArray) -> int:
     total = np.int32(0)
     for k in range(len(a)):
@@ -126,7 +126,7 @@ def _dot(a: NDArray, b: NDArray) -> int:
     return total
 
 
-@njit(cache=True)
+@kernel
 def _layer(
     x: NDArray,
     hop: int,

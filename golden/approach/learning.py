@@ -1,25 +1,27 @@
 """CONP's competitive learning. The paper does not give the rule, so it is reconstructed.
 
 A neuron that fires alone adds alpha times each synapse's input trace to its weights, and is scaled
-back to unit length. Here weights and traces have 15 bits, and the network runs on the top 8 of each
-weight. One change is small, so the scaling is a single Newton step, 1 - (|w|^2 - 1) / 2, and needs
-no root or division. After a change, firings teach nothing for `gap` steps, which bounds the work.
+back to a length of 1/2. (At a length of 1, Table 2's beta leaves MFD doing the regulating, and the
+runner-up fires as often as the winner.) Weights and traces have 15 bits, and the network runs on
+the top 8 of each weight. One change is small, so the scaling is a single Newton step and needs no
+root or division. After a change, firings teach nothing for `gap` steps, which bounds the work.
 
 With a teacher, a neuron that fires for the wrong class subtracts the traces instead.
 """
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 from pydantic import Field
 
 from pulsear.golden.approach import synapses
 from pulsear.golden.approach.conp import Conp, ConpDesign, compete
 from pulsear.golden.approach.neurons import Constants, State
+from pulsear.golden.kernel import inline, kernel
 from pulsear.golden.leaky import leak
 from pulsear.golden.params import RETRAINING, SYNTHESIS, Frozen, UInt15, param, require
 
-ONE = (1 << 15) - 1  # the largest weight, and the trace of an input that always fires
+LENGTH = 0.5
+ONE = (1 << 15) - 1  # a weight of LENGTH, and the trace of an input that always fires
 FINE = 7  # bits of a weight that the network does not see
 PRODUCT_SHIFT = 16
 HALF = 1 << (PRODUCT_SHIFT - 1)
@@ -33,7 +35,7 @@ class LearningDesign(Frozen):
 
 
 class LearningParams(Frozen):
-    alpha: float = param(4e-7, "learning coefficient, per pulse of a trace", RETRAINING, gt=0)
+    alpha: float = param(8e-7, "learning coefficient, per pulse of a trace", RETRAINING, gt=0)
     epochs: int = param(50, "passes of competitive learning", RETRAINING, ge=0, le=10_000)
     tuning: int = param(30, "passes of supervised fine-tuning", RETRAINING, ge=0, le=10_000)
     on_device: bool = param(False, "keep learning, with no teacher, while detecting", SYNTHESIS)
@@ -41,19 +43,19 @@ class LearningParams(Frozen):
     def design(self, tau: float, step_rate: float, rows: int) -> LearningDesign:
         trace_rate = round(leak(tau, step_rate / rows) * (1 << PRODUCT_SHIFT))
         require(16 <= trace_rate <= ONE, "conp.tau is too long or too short to learn with")
-        alpha = round(self.alpha / leak(tau, step_rate) * (1 << PRODUCT_SHIFT))
+        alpha = round(self.alpha / LENGTH / leak(tau, step_rate) * (1 << PRODUCT_SHIFT))
         require(1 <= alpha <= 2048, "learning.alpha is too small or too large for 15-bit weights")
         return LearningDesign(trace_rate=trace_rate, alpha=alpha, gap=128)
 
 
-@njit(cache=True, inline="always")
+@inline
 def _follow(traces: NDArray, row: int, a: int, b: int, rate: int) -> None:
     for k in range(traces.shape[1]):
         pulse = ONE * (((k == a) | (k == b)) & (k != traces.shape[1] // 2))
         traces[row, k] += np.int32(rate * np.int32(pulse - traces[row, k])) >> PRODUCT_SHIFT
 
 
-@njit(cache=True)
+@kernel
 def input_traces(firing: NDArray, rows: int, inputs: int, rate: int, every: int) -> NDArray:
     """The synapses' traces after every `every`th step of LM2 firing."""
     traces = np.zeros((rows, inputs), np.int16)
@@ -65,7 +67,7 @@ def input_traces(firing: NDArray, rows: int, inputs: int, rate: int, every: int)
     return out
 
 
-@njit(cache=True)
+@kernel
 def _teach(weights: NDArray, traces: NDArray, alpha: int) -> None:
     """Change one neuron's weights. Both arrays are flat."""
     square = 0
@@ -73,7 +75,7 @@ def _teach(weights: NDArray, traces: NDArray, alpha: int) -> None:
         w = min(max(weights[k] + (alpha * traces[k] + HALF >> PRODUCT_SHIFT), -ONE - 1), ONE)
         weights[k] = w
         square += w * w
-    # 2^30 is a length of 1. The sum has 32 bits, as in the gateware.
+    # 2^30 is the right length. The sum has 32 bits, as in the gateware.
     excess = np.int32(square - (1 << 30)) >> 15
     excess = min(max(excess, -ONE - 1), ONE)
     for k in range(len(weights)):
@@ -81,7 +83,7 @@ def _teach(weights: NDArray, traces: NDArray, alpha: int) -> None:
         weights[k] = min(max(w, -ONE - 1), ONE)
 
 
-@njit(cache=True)
+@kernel
 def _learn(
     firing: NDArray,
     targets: NDArray,

@@ -8,10 +8,10 @@ rungs that the ratio has passed, its position, gives the firing of the whole arr
 from typing import Annotated, Any, Self
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 from pydantic import Field, field_validator, model_validator
 
+from pulsear.golden.kernel import kernel
 from pulsear.golden.leaky import BITS, LeakyDesign, leak
 from pulsear.golden.params import Frozen, param, require
 
@@ -112,7 +112,7 @@ def trace_input(counts: NDArray[np.int16], bits: int) -> NDArray[np.int16]:
     return counts << (BITS - bits)
 
 
-@njit(cache=True)
+@kernel
 def _compare(x: NDArray, rows: NDArray, row: int, per_step: int, ladder: NDArray) -> NDArray:
     out = np.empty((len(x), per_step), np.uint8)
     for t in range(len(x)):

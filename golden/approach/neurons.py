@@ -3,10 +3,10 @@
 from typing import Annotated, Self
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 from pydantic import Field, model_validator
 
+from pulsear.golden.kernel import inline, kernel
 from pulsear.golden.leaky import LeakyDesign, follow, top
 from pulsear.golden.params import Frozen, require
 
@@ -28,7 +28,7 @@ class NeuronsDesign(Frozen):
         return self
 
 
-@njit(cache=True, inline="always")
+@inline
 def step(
     y: int, resting: int, drive: int, threshold: int, allowed: bool, constants: Constants
 ) -> tuple[int, int, int]:
@@ -41,7 +41,7 @@ def step(
     return y, resting, np.uint8(ABOVE * above + FIRED * fired)
 
 
-@njit(cache=True)
+@kernel
 def _run(drive: NDArray, constants: Constants, state: State) -> NDArray[np.uint8]:
     thresholds, y, resting = state
     out = np.empty(drive.shape, np.uint8)

@@ -149,12 +149,14 @@ class Params(Frozen):
                     "rounds": self.conp.rounds,
                 }
             )
-            conp = self.conp.design(step_rate, layers.UNIT, layers.UNIT)
+            conp = self.conp.design(step_rate, layers.UNIT, layers.UNIT, layers.MOST_DRIVE + 1)
         else:
             lm2 = Lm2Design.of(self.lso)
             network = SynapsesDesign(rows=len(lso.rows), inputs=lm2.neurons, outputs=outputs)
             share = (1 << synapses.DRIVE_SHIFT) / len(lso.rows)
-            conp = self.conp.design(step_rate, synapses.UNIT * share, synapses.GATE_WEIGHT * share)
+            conp = self.conp.design(
+                step_rate, synapses.UNIT * share, synapses.GATE_WEIGHT * share, synapses.MOST_DRIVE
+            )
         decimator, dc = self.decimator.design(), self.dc.design(self.bank_rate)
         bank = self.bank.design(self.bank_rate)
         gain = decimator.worst_gain * bank.worst_gain(dc.shift)

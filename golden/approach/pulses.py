@@ -6,10 +6,10 @@ Pulses are counted over a network step. With a step of one sample the count is t
 from typing import Self
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 from pydantic import Field, model_validator
 
+from pulsear.golden.kernel import kernel
 from pulsear.golden.leaky import BITS
 from pulsear.golden.params import Frozen, param, require
 
@@ -39,7 +39,7 @@ class PulsesParams(Frozen):
         return PulsesDesign(channels=channels, step=self.step, bits=self.bits, shift=shift)
 
 
-@njit(cache=True)
+@kernel
 def _count(x: NDArray, charge: NDArray, phase: int, step: int, shift: int) -> NDArray[np.int16]:
     out = np.empty(((phase + len(x)) // step, len(charge)), np.int16)
     done = 0

@@ -7,11 +7,11 @@ The number of shifts and the top seven bits address a table.
 from typing import Annotated
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 from pydantic import Field
 
 from pulsear.golden.approach import filterbank
+from pulsear.golden.kernel import kernel
 from pulsear.golden.params import Frozen, param
 
 MAGNITUDE_BITS = 24
@@ -56,7 +56,7 @@ def address(magnitude: NDArray[np.int64]) -> NDArray[np.int64]:
 FLOAT_SHIFT = 24 - MANTISSA_BITS
 
 
-@njit(cache=True)
+@kernel
 def _root(x: NDArray, table: NDArray) -> NDArray[np.int16]:
     magnitude = np.empty(len(x), np.float32)
     for n in range(len(x)):  # the one's complement needs no adder

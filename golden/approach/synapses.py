@@ -5,15 +5,16 @@ A turn is a few hundredths of a percent of a time constant, so the potentials ha
 """
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 from pydantic import Field
 
+from pulsear.golden.kernel import kernel
 from pulsear.golden.params import Frozen
 
-UNIT = 256  # a weight of 1
-GATE_WEIGHT = 127  # the input potential's weight of 1, as near as a byte comes
+UNIT = 512  # a weight of 1
+GATE_WEIGHT = 127  # the input potential's weight of 1, on a scale of its own
 DRIVE_SHIFT = 4
+MOST_DRIVE = 256 << DRIVE_SHIFT
 IMAGE_BYTES = 1 << 16
 
 
@@ -40,7 +41,7 @@ class SynapsesDesign(Frozen):
         return table
 
 
-@njit(cache=True)
+@kernel
 def drive(firing: NDArray, table: NDArray, row: int) -> NDArray[np.int16]:
     out = np.empty((len(firing), table.shape[2]), np.int16)
     for t in range(len(firing)):

@@ -1,4 +1,4 @@
-"""Training a network with no layers: CONP's competitive learning, then fine-tuning with a teacher."""
+"""Training a network with no layers: competitive learning, then fine-tuning with a teacher."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -43,7 +43,7 @@ class Lessons:
             yield steps, neurons, truth[steps]
 
     def sampled_weights(self, rng: np.random.Generator) -> NDArray[np.int16]:
-        """Input traces at unit length, from each class in turn: random weights would never win.
+        """Input traces, scaled, from each class in turn: random weights would never win.
 
         As in k-means++, a trace unlike those already drawn is the likelier. Twins fire together.
         """

@@ -1,6 +1,8 @@
 """The experiment behind Table 3 of Iwasa et al.: which class do the firings name?"""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -8,6 +10,7 @@ from numpy.typing import NDArray
 
 from pulsear.golden.approach.model import Model
 from pulsear.golden.approach.params import Params
+from pulsear.golden.params import require
 from pulsear.host import audio
 from pulsear.host.approach import iwasa
 from pulsear.host.approach.competitive import Clip, Lessons, Trainer
@@ -71,7 +74,8 @@ def trial(params: Params, seed: int, seen: Sounds, unseen: Sounds | None) -> Tri
     competitive = score(trainer.compete(), clips)
     model = trainer.tune()
     fresh = score(model, lessons(params, unseen)) if unseen else None
-    return Trial(model, competitive, score(model, clips), fresh)
+    tuned = score(model, clips)
+    return Trial(replace(model, params=params, design=params.design()), competitive, tuned, fresh)
 
 
 def synthetic(params: Params, seed: int, takes: int = 1) -> Trial:
@@ -81,3 +85,28 @@ def synthetic(params: Params, seed: int, takes: int = 1) -> Trial:
         for n in (takes, UNSEEN)
     )
     return trial(params, seed, seen, unseen)
+
+
+def sources_in(folder: Path) -> dict[str, list[Path]]:
+    """Each sound file or folder of them is a source."""
+    require(folder.is_dir(), f"{folder}: not a folder")
+    found = {entry: audio.files_in(entry) for entry in sorted(folder.iterdir())}
+    sources = {entry.name: files for entry, files in found.items() if files}
+    require(2 <= len(sources) <= 15, f"{folder}: needs 2 to 15 sound files or folders of them")
+    return sources
+
+
+def recorded(params: Params, seed: int, sources: Mapping[str, Sequence[Path]]) -> Trial:
+    """The first seconds of files drawn at random; a short one is looped."""
+    rng, rate = np.random.default_rng(seed), params.sample_rate
+    length = round(iwasa.SECONDS * rate)
+    sounds = {
+        name: [
+            np.resize(audio.read(files[n], rate, length), length)
+            for n in rng.permutation(len(files))[: 1 + UNSEEN]
+        ]
+        for name, files in sources.items()
+    }
+    unseen = {name: takes[1:] for name, takes in sounds.items()}
+    seen = {name: takes[:1] for name, takes in sounds.items()}
+    return trial(params, seed, seen, unseen if all(unseen.values()) else None)

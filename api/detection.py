@@ -1,0 +1,89 @@
+"""Running the golden model on sound."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import partial
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pulsear.api.models import load_model
+from pulsear.golden.approach.detector import Detector
+from pulsear.golden.approach.events import decisions
+from pulsear.golden.approach.model import Model
+from pulsear.golden.params import require
+from pulsear.host import audio
+from pulsear.host.approach import alerts
+from pulsear.host.batch import Files, OnError, each_file
+from pulsear.host.files import PathLike, atomic
+
+LONGEST_TRACE = 60  # s; the paper's model makes 14 MB of them a second
+Row = dict[str, Any]
+
+
+def _samples(path: PathLike, model: Model) -> Iterator[NDArray[np.int16]]:
+    return map(audio.quantise, audio.stream(path, model.sample_rate))
+
+
+def _row(path: PathLike, event: alerts.Event) -> Row:
+    return {"file": str(path), **event._asdict()}
+
+
+def _detect(model: Model, path: PathLike) -> list[Row]:
+    return [_row(path, event) for event in alerts.events(model, _samples(path, model))]
+
+
+def detect(files: Files, model: Model | PathLike = "street", on_error: OnError = None) -> list[Row]:
+    """The events in sound files, each with `file`, `start_s`, `end_s`, `source` and `motion`.
+
+    A bad file raises InputError, unless `on_error` takes it; then the others are finished.
+    """
+    results = each_file(partial(_detect, load_model(model)), files, on_error)
+    return [row for rows in results for row in rows]
+
+
+def listen(file: PathLike = "-", model: Model | PathLike = "street") -> Iterator[Row]:
+    """Follow a live stream. Each event comes twice: at its start, with no `end_s`, and its end."""
+    model = load_model(model)
+    detector, tracker = Detector(model), alerts.Tracker(model)
+    for block in _samples(file, model):
+        for present in decisions(detector(block))[:, None]:
+            changes = present[0] != tracker.present
+            yield from (_row(file, event) for event in tracker.feed(present))
+            if changes:
+                yield from (_row(file, event) | {"end_s": None} for event in tracker.open())
+    yield from (_row(file, event) for event in tracker.open())
+
+
+def trace(file: PathLike, model: Model | PathLike = "street") -> dict[str, NDArray]:
+    """Every stage's integers for a sound of up to 60 s, and the `samples` that went in."""
+    model = load_model(model)
+    detector, parts, seen = Detector(model), defaultdict(list), 0
+    for block in _samples(file, model):
+        seen += len(block)
+        require(
+            seen <= LONGEST_TRACE * model.sample_rate,
+            f"{file}: a trace holds {LONGEST_TRACE} s at most",
+        )
+        for name, values in {"samples": block, **detector.trace(block)}.items():
+            parts[name].append(values)
+    return {name: np.concatenate(parts.pop(name)) for name in list(parts)}
+
+
+def plot(file: PathLike, out: PathLike, model: Model | PathLike = "street") -> list[Row]:
+    """Draw a sound's levels, level differences, firings and events, and return the events."""
+    from pulsear.host import plots  # Matplotlib takes longer to import than a clip takes to run
+    from pulsear.host.approach import figures
+
+    plots.check(out)
+    model = load_model(model)
+    summary = figures.Summary(model, _samples(file, model))
+    plots.save(figures.draw(summary, audio.name_of(file).rpartition("/")[2]), out)
+    return [_row(file, event) for event in summary.events]
+
+
+def save_trace(file: PathLike, out: PathLike, model: Model | PathLike = "street") -> None:
+    """Write `trace` as an NPZ file."""
+    with atomic(out) as scratch, scratch.open("wb") as archive:
+        np.savez(archive, allow_pickle=False, **trace(file, model))

@@ -1,0 +1,60 @@
+"""Comparing the simulated gateware with the golden model."""
+
+from functools import partial
+from itertools import islice
+from typing import Any
+
+from pulsear.api.cores import open_core
+from pulsear.golden.params import require
+from pulsear.host.batch import Files, OnError, each_file, paths
+from pulsear.host.files import PathLike, atomic, check_writable
+from pulsear.host.settings import Settings
+from pulsear.sim.simulator import Simulator
+from pulsear.sim.verify import compare, write_waves
+
+
+def verify(
+    files: Files,
+    model: Any = None,
+    core: str = "approach",
+    settings: Settings = (),
+    config: PathLike | None = None,
+    waves: PathLike | None = None,
+    on_error: OnError = None,
+) -> list[dict[str, Any]]:
+    """Compare every value of every stage, for each file.
+
+    A result has `file`, `compared`, `mismatches`, the same counts under `stages`, and `first`:
+    None, or the `stage`, `sample`, `channel`, `golden` and `gateware` of the earliest stage's first
+    mismatch. `waves` names a VCD file to write around the first of those.
+    """
+    entry, model = open_core(core, model, settings, config)
+    files, image = paths(files), model.image()
+    require("-" not in files, "verify reads its input twice, so it needs a file")
+    if waves is not None:
+        check_writable(waves)
+
+    def opens(path: PathLike) -> PathLike:
+        list(islice(entry.read(path, model), 1))
+        return path
+
+    files = list(each_file(opens, files, on_error))  # before the long compilation
+    if not files:
+        return []
+    simulator = Simulator(entry.component(model))
+
+    def check(path: PathLike) -> dict[str, Any]:
+        blocks = partial(entry.read, path, model)
+        return {
+            "file": str(path),
+            **compare(partial(entry.golden, model), simulator, image, blocks),
+        }
+
+    results = list(each_file(check, files, on_error))
+    failed = next((result for result in results if result["first"]), None)
+    if waves is not None and failed:
+        full = Simulator(entry.component(model), waves=True)
+        blocks, first = partial(entry.read, failed["file"], model), failed["first"]
+        with atomic(waves) as scratch:
+            write_waves(simulator, full, image, blocks, first["stage"], first["index"], scratch)
+    return results

@@ -1,0 +1,62 @@
+from collections.abc import Iterable
+from typing import Any
+
+import click
+
+from pulsear import api
+from pulsear.cli.options import format_option, model_options
+from pulsear.cli.output import BadFiles, print_rows
+from pulsear.host.sheets import csv_line
+
+COLUMNS = "file", "start_s", "end_s", "source", "motion"
+
+
+def report(rows: Iterable[dict[str, Any]], style: str, live: bool) -> None:
+    """Lines are printed as their rows come, for the sake of a live stream."""
+    ended = (row for row in rows if row["end_s"] is not None)
+    if style == "csv":
+        click.echo(csv_line(COLUMNS))
+        for row in ended:
+            click.echo(csv_line(row[column] for column in COLUMNS))
+    elif style == "audacity":
+        for row in ended:
+            name = " ".join(f"{row['source']} {row['motion']}".split())
+            click.echo(f"{row['start_s']:.6f}\t{row['end_s']:.6f}\t{name}")
+    elif style == "table" and live:
+        for row in rows:
+            time, change = (row["end_s"], "ends") if row["end_s"] else (row["start_s"], "starts")
+            click.echo(f"{time:9.2f} s  {row['source']} {row['motion']} {change}")
+    else:
+        print_rows(list(ended), style, "No events.")
+
+
+@click.command("detect")
+@click.argument("files", metavar="AUDIO...", nargs=-1, required=True)
+@model_options
+@click.option("--plot", metavar="FILE", help="Draw the levels, firings and events.")
+@click.option("--trace", metavar="FILE", help="Save every stage's integers as NPZ.")
+@format_option("csv", "audacity")
+def command(
+    files: tuple[str, ...], plot: str | None, trace: str | None, style: str, **options: Any
+) -> None:
+    """Find approaching vehicles and sirens in sound files.
+
+    An AUDIO of - follows a live WAV stream on standard input.
+    """
+    live, bad = files == ("-",), BadFiles()
+    if len(files) > 1 and (plot or trace or style == "audacity" or "-" in files):
+        raise click.UsageError("--plot, --trace, --format audacity and - each take one sound")
+    if live and trace:
+        raise click.UsageError("--trace needs a file, not a live stream")
+    model = api.load_model(**options)
+    if trace:
+        api.save_trace(files[0], trace, model)
+    if plot:
+        report(api.plot(files[0], plot, model), style, live=False)
+    elif live:
+        report(api.listen("-", model), style, live=True)
+    else:
+        rows = api.detect(files, model, bad)
+        bad.exit_if(bad.count == len(files))
+        report(rows, style, live=False)
+        bad.exit_if()

@@ -1,0 +1,50 @@
+import sys
+from typing import Any
+
+import click
+
+from pulsear import api
+from pulsear.cli.device_options import core_options
+from pulsear.cli.options import format_option
+from pulsear.cli.output import BadFiles, complain, print_json, print_table
+
+
+def describe(first: dict[str, Any]) -> str:
+    golden, gateware = ("nothing" if first[k] is None else first[k] for k in ("golden", "gateware"))
+    return (
+        f"first mismatch in stage {first['stage']}, sample {first['sample']},"
+        f" channel {first['channel']}: golden {golden}, gateware {gateware}"
+    )
+
+
+@click.command("verify")
+@click.argument("files", metavar="INPUT...", nargs=-1, required=True)
+@core_options
+@click.option("--waves", metavar="FILE", help="Write a VCD waveform around the first mismatch.")
+@click.option("--port", metavar="DEVICE", help="Run a board instead of the simulator.")
+@format_option()
+def command(
+    files: tuple[str, ...], waves: str | None, port: str | None, style: str, **options: Any
+) -> None:
+    """Check that the gateware equals the golden model, bit for bit."""
+    bad = BadFiles()
+    if port and waves:
+        raise click.UsageError("--waves needs the simulator, not --port")
+    if port:
+        results = api.verify_port(files, port, **options)
+    else:
+        results = api.verify(files, waves=waves, on_error=bad, **options)
+    bad.exit_if(not results)
+    if style == "json":
+        print_json(results)
+    else:
+        rows = [(r["file"], r["compared"], r["mismatches"]) for r in results]
+        if len(results) == 1:
+            rows += [(f"  {name}", *n.values()) for name, n in results[0].get("stages", {}).items()]
+        print_table(["file", "compared", "mismatches"], rows)
+    for result in results:
+        if result.get("first"):
+            complain(f"{result['file']}: {describe(result['first'])}")
+    bad.exit_if()
+    if any(result["mismatches"] for result in results):
+        sys.exit(1)

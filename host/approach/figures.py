@@ -1,0 +1,125 @@
+"""A picture of one run: the levels, the paper's figures 6 and 7, the firings and the events."""
+
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+from matplotlib import colormaps
+from matplotlib.figure import Figure
+from numpy.typing import NDArray
+
+from pulsear.golden.approach.detector import Detector
+from pulsear.golden.approach.events import decisions
+from pulsear.golden.approach.model import Model
+from pulsear.golden.approach.neurons import FIRED
+from pulsear.host.approach.alerts import Event, Tracker
+from pulsear.host.plots import plain
+
+COLUMNS = 600  # at most, however long the sound
+INTERVALS = 4
+QUIET = "0.6"
+
+
+class Summary:
+    """Sums of each stage over columns of time, which double in width as the sound goes on."""
+
+    def __init__(self, model: Model, blocks: Iterable[NDArray[np.int16]]) -> None:
+        design, lso = model.design, model.params.lso
+        channels = len(design.bank.channels)
+        self.model, self.steps = model, 0
+        self.width = max(1, round(0.01 * model.params.step_rate))  # in steps
+        self.levels = np.zeros((COLUMNS, channels))
+        self.positions = np.zeros((COLUMNS, channels, len(design.lso.ladder) + 1))
+        self.firings = np.zeros((COLUMNS, design.events.neurons))
+        # Of each channel's arrays, show the one whose lag is nearest the paper's.
+        lags = [np.inf if up else lso.delay[b] - lso.delay[a] for a, b, up in lso.compare]
+        self.array = int(np.argmin(abs(np.array(lags) - 0.4)))
+        self.lag = lags[self.array]
+
+        detector, tracker = Detector(model), Tracker(model)
+        self.events: list[Event] = []
+        for block in blocks:
+            stages = detector.trace(block)
+            self._add(stages)
+            self.events += tracker.feed(decisions(stages["events"]))
+        self.events += tracker.open()
+        self.columns = max(1, -(-self.steps // self.width))
+
+    def _add(self, stages: dict[str, NDArray]) -> None:
+        design, count = self.model.design, len(stages["pulses"])
+        while self.steps + count > COLUMNS * self.width:
+            for sums in self.levels, self.positions, self.firings:
+                sums[: COLUMNS // 2], sums[COLUMNS // 2 :] = sums[::2] + sums[1::2], 0
+            self.width *= 2
+        column = (self.steps + np.arange(count)) // self.width
+        np.add.at(self.levels, column, stages["pulses"].astype(float))
+        rounds, neurons = np.nonzero(stages["conp"][:, 1:] & FIRED)
+        np.add.at(self.firings, (column[rounds // design.rounds], neurons), 1)
+        positions = stages["lso"].ravel()
+        row = (self.steps * design.lso.per_step + np.arange(len(positions))) % len(design.lso.rows)
+        channel, array = np.divmod(row, len(self.model.params.lso.compare))
+        shown = array == self.array
+        place = column.repeat(design.lso.per_step)[shown], channel[shown], positions[shown]
+        np.add.at(self.positions, place, 1)
+        self.steps += count
+
+    def seconds(self, columns: NDArray | int) -> NDArray:
+        return np.minimum(columns * self.width, max(self.steps, 1)) / self.model.params.step_rate
+
+    def pattern(self, columns: slice) -> tuple[NDArray, str]:
+        """(channels, neurons) of firing share, and what the neurons are."""
+        shares = self.positions[columns].sum(axis=0)
+        shares /= np.maximum(shares.sum(axis=1, keepdims=True), 1)
+        lm2 = self.model.design.lm2
+        if lm2 is None:
+            return shares, "edge of the LSO's firing"
+        fires = np.eye(lm2.neurons)[np.array(lm2.table)].max(axis=1)
+        fires[:, lm2.centre] = 0
+        return shares @ fires, "LM2 neuron"
+
+
+def _ticks(centres: Sequence[float]) -> tuple[NDArray, list[str]]:
+    places = np.linspace(0, len(centres) - 1, 4).round().astype(int)
+    return places, [f"{centres[place]:.0f}" for place in places]
+
+
+def draw(summary: Summary, title: str) -> Figure:
+    model, columns = summary.model, summary.columns
+    figure = Figure(figsize=(11, 8), layout="constrained")
+    figure.suptitle(plain(title))
+    names = [str(n) for n in range(INTERVALS)]
+    axes = figure.subplot_mosaic([["level"] * INTERVALS, names, ["raster"] * INTERVALS])
+    end, ticks = float(summary.seconds(columns)), _ticks(list(model.params.bank.centres))
+
+    edges = summary.seconds(np.arange(columns + 1))
+    rate = summary.levels[:columns].T / np.diff(edges)
+    extent = 0, columns * summary.width / model.params.step_rate, -0.5, len(rate) - 0.5
+    axes["level"].imshow(rate, cmap="magma", aspect="auto", origin="lower", extent=extent)
+    axes["level"].set(title="Pulse rate of each channel", xlabel="s", ylabel="Hz", xlim=(0, end))
+    axes["level"].set_yticks(*ticks)
+
+    for n, name in enumerate(names):
+        first, last = (columns * k // INTERVALS for k in (n, n + 1))
+        pattern, meaning = summary.pattern(slice(first, last))
+        half = pattern.shape[1] / 2
+        extent = -half, half, -0.5, len(pattern) - 0.5
+        axes[name].imshow(pattern**0.5, cmap="Greys", aspect="auto", origin="lower", extent=extent)
+        axes[name].set(title=f"{edges[first]:.1f} to {edges[last]:.1f} s", xlabel=meaning)
+        axes[name].set_yticks(*ticks if n == 0 else ([],))
+    axes["0"].set_ylabel(f"Hz; level now against {summary.lag:g} s ago")
+
+    raster, labels = axes["raster"], model.weights["labels"]
+    colours = {kind: colormaps["tab10"](n % 10) for n, kind in enumerate(model.classes)}
+    order = np.argsort(labels, kind="stable")
+    for label in np.unique(labels):
+        kind = model.classes[label - 1] if label else None
+        times, rows = np.nonzero(summary.firings[:columns, order] * (labels[order] == label))
+        raster.scatter(
+            edges[times + 1], rows, 12, marker="|", linewidths=1,
+            color=colours[kind] if kind else QUIET, label=plain(" ".join(kind or ["no event"])),
+        )  # fmt: skip
+    for event in summary.events:
+        raster.axvspan(event.start_s, event.end_s, color=colours[event[2:]], alpha=0.15, lw=0)
+    raster.set(xlim=(0, end), ylim=(-1, len(labels)), xlabel="s", ylabel="neuron, by class")
+    raster.set_title("CONP's firings, and events (shaded)")
+    figure.legend(loc="outside lower center", ncols=4, markerscale=3, frameon=False)
+    return figure
