@@ -1,3 +1,6 @@
+from . import memory as memory
+from . import music as music
+from . import soundscape as soundscape
 from .building import build as build
 from .detection import detect as detect
 from .detection import listen as listen

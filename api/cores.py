@@ -25,7 +25,12 @@ class Entry(NamedTuple):
 
 
 # The module that holds each core's ENTRY.
-CORES = {"approach": "pulsear.api.approach"}
+CORES = {
+    "approach": "pulsear.api.approach",
+    "soundscape": "pulsear.api.soundscape.core",
+    "music": "pulsear.api.music.core",
+    "memory": "pulsear.api.memory.core",
+}
 
 
 def open_core(

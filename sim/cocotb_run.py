@@ -32,8 +32,12 @@ def run(
     case: Any,
     test: str | None = None,
     flags: Sequence[str] = (),
+    files: Mapping[str, str] | None = None,
 ) -> None:
-    """Build Verilog `sources` (file name: text) and run the module `bench`, or one test of it."""
+    """Build Verilog `sources` (file name: text) and run the module `bench`, or one test of it.
+
+    `files` are written where the simulation runs.
+    """
     path = verilator.search_path()
     if path is None:
         raise InputError(f"cocotb needs Verilator {verilator.OLDEST}; `make test` installs it")
@@ -55,6 +59,8 @@ def run(
 
         folder = cached("cocotb", repr((sources, top, FLAGS, flags, tools)), build)
         (Path(work) / "case.pickle").write_bytes(pickle.dumps(case))
+        for name, text in (files or {}).items():
+            (Path(work) / name).write_text(text)
         results = runner.test(
             bench,
             top,

@@ -30,6 +30,8 @@ class Probe(wiring.Component):
             "i": In(stream.Signature(32)),
             "load": In(stream.Signature(8)),
             "o_ready": In(1),
+            "o_valid": Out(1),
+            "o_payload": Out(len(Value.cast(block.o.payload))),
             "moved": Out(len(self._taps)),
         }
         super().__init__(members | {f"tap{n}": Out(s) for n, s in enumerate(self.shapes)})
@@ -47,6 +49,8 @@ class Probe(wiring.Component):
             ]
         m.d.comb += [
             block.o.ready.eq(ports["o_ready"]),
+            ports["o_valid"].eq(block.o.valid),
+            ports["o_payload"].eq(block.o.payload),
             ports["moved"].eq(Cat(moves(tap) for _, tap, _ in self._taps)),
             *(ports[f"tap{n}"].eq(value) for n, (_, _, value) in enumerate(self._taps)),
         ]

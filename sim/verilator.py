@@ -5,6 +5,7 @@ import os
 import shutil
 import subprocess
 import sys
+import sysconfig
 from pathlib import Path
 
 OLDEST = "5.036"  # what cocotb 2 needs
@@ -16,7 +17,8 @@ def search_path() -> str | None:
         if program := shutil.which("verilator", path=folder):
             found = subprocess.check_output([program, "--version"], text=True).split()[1]
             if float(found) >= float(OLDEST):
-                return os.pathsep.join([folder, *os.get_exec_path()])
+                # Verilator's scripts get this Python's library, so they need its interpreter too.
+                return os.pathsep.join([sysconfig.get_path("scripts"), folder, *os.get_exec_path()])
     return None
 
 

@@ -24,7 +24,7 @@ Sounds = Mapping[str, Sequence[NDArray[np.floating]]]  # standing sounds, by sou
 
 class Score(NamedTuple):
     matrix: NDArray[np.float64]  # percent of a row's firings, by the class that they name
-    single: float  # percent of the steps with a firing that have only one
+    single: float  # percent of firings with no other on the same step
     covered: float  # percent of windows that hold a firing
 
     @property
@@ -63,7 +63,7 @@ def score(model: Model, clips: Lessons) -> Score:
         filled.append(np.histogram(steps / rate, edges)[0] > 0)
     percent = 100 * matrix[:, 1:] / np.maximum(matrix.sum(axis=1, keepdims=True), 1)
     at_once = np.concatenate(together)
-    single = 100 * (at_once == 1).sum() / max(1, len(at_once))
+    single = 100 * (at_once == 1).sum() / max(1, at_once.sum())
     return Score(percent, float(single), float(100 * np.concatenate(filled).mean()))
 
 
