@@ -1,0 +1,95 @@
+"""From a model to a bitstream."""
+
+import json
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from pulsear.api.assembly import knob, make_image, make_shell
+from pulsear.api.cores import open_core
+from pulsear.boards import report
+from pulsear.boards.board import open_board
+from pulsear.boards.flow import Flow
+from pulsear.golden.device import frames
+from pulsear.golden.errors import CheckError
+from pulsear.golden.params import require
+from pulsear.host.files import PathLike, atomic, check_writable
+from pulsear.host.settings import Settings
+
+IMAGE = "model.bin"
+
+
+def folder_for(board: str, out: PathLike | None) -> Path:
+    folder = Path(out) if out else Path("build", re.sub(r"\W", "_", board))
+    folder.mkdir(parents=True, exist_ok=True)
+    check_writable(folder / IMAGE)
+    return folder
+
+
+def save(path: Path, content: bytes) -> Path:
+    with atomic(path) as scratch:
+        scratch.write_bytes(content)
+    return path
+
+
+def build(
+    board: str = "icebreaker",
+    model: Any = None,
+    *,
+    core: str = "approach",
+    out: PathLike | None = None,
+    microphone: str = "i2s",
+    alert: Sequence[str] = (),
+    seed: int = 1,
+    settings: Settings = (),
+    config: PathLike | None = None,
+) -> dict[str, Any]:
+    """Write the bitstream, the model's flash image and report.json to `out`; return the report.
+
+    `alert` names the sources, motions or SOURCE:MOTION pairs that raise the alert pin.
+    """
+    platform = open_board(board)
+    entry, model = open_core(core, model, settings, config)
+    shell = make_shell(entry, model, microphone, offset=platform.flash_offset)
+    image, folder = make_image(entry, model, alert), folder_for(board, out)
+    flow = Flow(platform, shell, seed)
+
+    netlist = flow.synthesised()
+    blocks = report.by_block(netlist, flow.family, list(shell.core.blocks))
+    for kind, (used, available) in report.totals(netlist, flow.family).items():
+        largest = max(shell.core.blocks, key=lambda name: blocks[name][kind])
+        require(
+            used <= available,
+            f"the design needs {used} {kind.replace('_', ' ')} and the chip has {available};"
+            f" {largest} takes {blocks[largest][kind]}: lower {knob(largest)}",
+        )
+
+    placed, clock = flow.placed(), frames.CLOCK / 1e6
+    fmax, totals = report.fmax_mhz(placed), report.totals(placed, flow.family)
+    if fmax < clock:
+        raise CheckError(f"timing closes at {fmax:.1f} MHz, under the clock's {clock:.0f}")
+    bitstream = placed / flow.family.bitstream
+    clocks = {name: getattr(block, "cycles", None) for name, block in shell.core.blocks.items()}
+    result = {
+        "board": board,
+        "bitstream": str(save(folder / f"pulsear{bitstream.suffix}", bitstream.read_bytes())),
+        "image": str(save(folder / IMAGE, image)),
+        "image_offset": platform.flash_offset,
+        **{kind: used for kind, (used, _) in totals.items()},
+        "available": {kind: available for kind, (_, available) in totals.items()},
+        "fmax_mhz": round(fmax, 2),
+        "clock_mhz": clock,
+        "cycles_per_sample": shell.core.cycles,
+        "sample_rate": model.sample_rate,
+        **(_latency(model.design) if entry.microphone else {}),
+        "blocks": [{"block": name, **n, "clocks": clocks.get(name)} for name, n in blocks.items()],
+    }
+    save(folder / "report.json", json.dumps(result, indent=2).encode() + b"\n")
+    return result
+
+
+def _latency(design: Any) -> dict[str, float]:
+    """The time between decisions, and how long a class must win before it raises the alert."""
+    tick = 1000 * design.tick_samples / design.sample_rate
+    return {"tick_ms": round(tick, 2), "latency_ms": round(tick * design.events.start, 2)}

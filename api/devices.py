@@ -1,0 +1,176 @@
+"""Talking to a board, real or simulated."""
+
+import json
+import logging
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager, suppress
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import soundfile
+
+from pulsear.api.assembly import make_image, make_shell
+from pulsear.api.cores import Entry, open_core
+from pulsear.golden.device import frames, image
+from pulsear.golden.device.messages import Ask
+from pulsear.golden.errors import CheckError
+from pulsear.golden.params import require
+from pulsear.host.batch import Files, paths
+from pulsear.host.device import watching
+from pulsear.host.device.connection import Connection
+from pulsear.host.device.link import Link, SerialLink
+from pulsear.host.files import PathLike, atomic
+from pulsear.host.settings import Settings
+from pulsear.sim.comparison import Comparison
+from pulsear.sim.device.board import Hardware, SimulatedBoard
+from pulsear.sim.verify import _place
+
+log = logging.getLogger(__name__)
+
+SIMULATED = "sim"
+Port = str | Link  # a serial port's name, "sim", or anything that reads and writes bytes
+
+
+@contextmanager
+def connect(port: Port, entry: Entry, model: Any) -> Iterator[Connection]:
+    """A simulated board is built for `model`. A device is left listening to its microphone."""
+    with ExitStack() as stack:
+        if port == SIMULATED:
+            port = SimulatedBoard(Hardware(make_shell(entry, model)), make_image(entry, model))
+            stack.callback(port.close)
+        elif isinstance(port, str):
+            port = stack.enter_context(closing(SerialLink(port)))
+        connection = Connection(port)
+        try:
+            yield connection
+        finally:
+            with suppress(CheckError):  # it may be gone
+                connection.ask(Ask.NOTHING)
+
+
+@contextmanager
+def _listening(
+    port: Port, entry: Entry, model: Any, play: PathLike | None, seconds: float | None
+) -> Iterator[tuple[watching.Heard, float | None]]:
+    """The frames, and how long to listen: a simulation ends with its sound."""
+    require(play is None or port == SIMULATED, "--play is for --port sim")
+    sound = None if play is None else np.concatenate(list(entry.read(play, model)))
+    with connect(port, entry, model) as connection:
+        if sound is not None and isinstance(connection.link, SimulatedBoard):
+            connection.enter(Ask.AUDIO, lambda frame: frames.Status.READY in frame.status)
+            connection.link.sound = sound
+            seconds = seconds or len(sound) / frames.SAMPLE_RATE
+        yield connection.listen(), seconds
+
+
+def monitor(
+    port: Port,
+    model: Any = None,
+    *,
+    seconds: float | None = None,
+    log_file: PathLike | None = None,
+    play: PathLike | None = None,
+    settings: Settings = (),
+    config: PathLike | None = None,
+) -> Iterator[watching.Record]:
+    """Yield what a device hears as it happens, and append it to `log_file` as lines of JSON.
+
+    Each record has `time_s` and a `kind`: "reading", "start", "end", "fault", "cleared" or
+    "dropout". `model` gives the classes their names.
+    """
+    entry, model = open_core("approach", model, settings, config)
+    classes = {image.checksum(model.image()): model.classes}
+    with ExitStack() as stack:
+        heard, seconds = stack.enter_context(_listening(port, entry, model, play, seconds))
+        file = stack.enter_context(Path(log_file).open("a", 1, "utf-8")) if log_file else None
+        for item in watching.watch(heard, classes, seconds):
+            if file:
+                file.write(json.dumps(item) + "\n")
+            yield item
+
+
+def record(
+    port: Port,
+    out: PathLike,
+    *,
+    seconds: float | None = None,
+    model: Any = None,
+    play: PathLike | None = None,
+) -> dict[str, Any]:
+    """Save what the microphone hears as WAV, for `seconds` or until interrupted.
+
+    Lost frames become silence, so that times stay true; `problems` lists them and any faults.
+    `model` and `play` are for a simulated board.
+    """
+    entry, model = open_core("approach", model)
+    health, problems = watching.Health(), list[watching.Record]()
+    limit = None if seconds is None else round(seconds * frames.SAMPLE_RATE)
+    with (
+        atomic(out) as scratch,
+        _listening(port, entry, model, play, seconds) as (heard, seconds),
+        soundfile.SoundFile(scratch, "w", frames.SAMPLE_RATE, 1, "PCM_16", format="WAV") as file,
+    ):
+        log.info("Recording; Ctrl-C ends it")
+        try:
+            for time_s, lost, frame in watching.timed(heard, seconds):
+                problems += health(time_s, lost, frame)
+                samples = np.pad(frame.samples, (lost * frames.SAMPLES, 0))
+                file.write(samples if limit is None else samples[: limit - file.frames])
+        except KeyboardInterrupt:
+            pass
+        except CheckError as error:  # what came before the device went is worth keeping
+            if not file.frames:
+                raise
+            end = round(file.frames / frames.SAMPLE_RATE, 4)
+            problems.append({"kind": "fault", "time_s": end, "fault": str(error)})
+        length = file.frames / frames.SAMPLE_RATE
+    return {
+        "file": str(out),
+        "seconds": round(length, 4),
+        "sample_rate": frames.SAMPLE_RATE,
+        "problems": problems,
+    }
+
+
+def verify_port(
+    files: Files,
+    port: Port,
+    model: Any = None,
+    core: str = "approach",
+    settings: Settings = (),
+    config: PathLike | None = None,
+) -> list[dict[str, Any]]:
+    """Stream each file through a device's core, and compare its output with golden's."""
+    entry, model = open_core(core, model, settings, config)
+    checksum, rows = image.checksum(model.image()), []
+    # Golden goes first: the device gives up on a host that pauses.
+    expected = []
+    for file in paths(files):
+        require(file != "-", "verify reads its input twice, so it needs a file")
+        golden = entry.golden(model)
+        expected.append((file, [golden(block) for block in entry.read(file, model)]))
+        stage = list(golden.stages)[-1]
+    with connect(port, entry, model) as connection:
+        for file, outputs in expected:
+            if (held := connection.restart().checksum) != checksum:
+                raise CheckError(
+                    f"the device holds model {held.hex()}, not {checksum.hex()}:"
+                    " flash this one, or name that one with --model"
+                )
+            blocks = partial(entry.read, file, model)
+            got = [np.empty(0, np.uint16), *connection.feed(blocks())]
+            comparison = Comparison([stage])
+            comparison.add({stage: np.concatenate(outputs)}, {stage: np.concatenate(got)})
+            fault = comparison.finish()
+            where = _place(partial(entry.golden, model), blocks, fault) if fault else {}
+            rows.append(
+                {
+                    "file": str(file),
+                    "compared": comparison.compared[stage],
+                    "mismatches": comparison.mismatches[stage],
+                    "first": fault and fault._asdict() | where,
+                }
+            )
+    return rows

@@ -1,0 +1,1 @@
+"""The bytes that a device keeps in flash and trades with a host."""

@@ -1,0 +1,1 @@
+"""Everything between a core and the pins of a board."""

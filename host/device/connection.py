@@ -1,0 +1,118 @@
+"""A conversation with a device, over any link."""
+
+import time
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pulsear.golden.device import frames
+from pulsear.golden.device.frames import Deframer, Frame, Status
+from pulsear.golden.device.image import Refusal
+from pulsear.golden.device.messages import Ask, encode
+from pulsear.golden.errors import CheckError
+from pulsear.host.device.link import Link
+
+SILENCE = 3.0  # seconds without a frame, after which there is no device
+# The rest are in frames, of 1.4 ms, so that they hold for a simulated board too.
+REMINDER = 16  # between messages that keep the mode from lapsing
+PATIENCE = 1024  # for the device to obey, or to take one more word
+QUIET = 32  # without output, after which a core has finished
+
+REFUSALS = {
+    Refusal.MISSING: "no model in flash",
+    Refusal.SHAPE: "the model in flash is for another bitstream",
+    Refusal.CORRUPT: "the model in flash is corrupt",
+}
+FLAGS = {
+    Status.HOST: "not listening: a host is feeding the core",
+    Status.DEAD: "the microphone is dead or unplugged",
+    Status.CLIPPING: "the microphone is clipping",
+    Status.LATE: "the core missed samples",
+    Status.GARBLED: "the device received garbled bytes",
+}
+
+
+def faults(frame: Frame) -> list[str]:
+    """What a frame says is wrong."""
+    refused = [REFUSALS[frame.refusal]] if frame.refusal else []
+    return refused + [text for flag, text in FLAGS.items() if flag in frame.status]
+
+
+class Connection:
+    def __init__(self, link: Link) -> None:
+        self.link, self.mode = link, Ask.NOTHING
+        self.lost = 0  # frames missing just before the last one read
+        self._deframe, self._waiting = Deframer(), deque[Frame]()
+        self._number: int | None = None
+        self._unreminded = 0
+
+    def ask(self, mode: Ask) -> None:
+        self.mode, self._unreminded = mode, 0
+        self.link.write(encode(mode))
+
+    def read(self) -> Frame:
+        deadline, heard = time.monotonic() + SILENCE, False
+        while not self._waiting:
+            data = self.link.read()
+            heard |= bool(data)
+            self._waiting.extend(self._deframe(data))
+            if not self._waiting and time.monotonic() > deadline:
+                what = "only noise" if heard else "nothing"
+                raise CheckError(f"{what} comes from this port: is it the board's UART, flashed?")
+        frame = self._waiting.popleft()
+        if self._number is not None:
+            self.lost = (frame.number - self._number - 1) % frames.NUMBERS
+        self._number = frame.number
+        self._unreminded += 1
+        if self._unreminded >= REMINDER:
+            self.ask(self.mode)
+        return frame
+
+    def enter(self, mode: Ask, entered: Callable[[Frame], object]) -> Frame:
+        """Ask for a mode, and return the first frame that shows it."""
+        self.ask(mode)
+        for _ in range(2 * PATIENCE):  # old frames may be queued ahead
+            if entered(frame := self.read()):
+                return frame
+        raise CheckError("the device sends but does not obey: check the wire to its RX pin")
+
+    def listen(self) -> Iterator[tuple[int, Frame]]:
+        """Frames with the microphone's samples, each with the number lost before it."""
+        yield 0, self.enter(Ask.AUDIO, lambda frame: Status.AUDIO in frame.status)
+        while True:
+            frame = self.read()
+            yield self.lost, frame
+
+    def restart(self) -> Frame:
+        """Reset the core for input from the host. The frame holds its model's checksum."""
+        self.enter(Ask.NOTHING, lambda frame: Status.HOST not in frame.status)
+        self.enter(Ask.HOST, lambda frame: Status.HOST in frame.status)
+        frame = self.enter(Ask.HOST, lambda frame: Status.READY in frame.status or frame.refusal)
+        if frame.refusal:
+            raise CheckError(f"{REFUSALS[frame.refusal]}: run `pulsear flash`")
+        return frame
+
+    def feed(self, blocks: Iterable[NDArray[np.integer]]) -> Iterator[NDArray[np.uint16]]:
+        """After `restart`: send words as fast as the core takes them, and yield its output."""
+        pending = (np.ravel(block) for block in blocks if block.size)
+        words = next(pending, None)
+        sent = taken = idle = 0
+        while words is not None or (sent - taken) % frames.QUEUE or idle < QUIET:
+            frame = self.read()
+            if self.lost:
+                raise CheckError(f"{self.lost} frames from the device were lost: try again")
+            if Status.HOST not in frame.status:
+                raise CheckError("the host paused, and the device went back to its microphone")
+            idle = 0 if frame.taken != taken or len(frame.output) else idle + 1
+            if idle > PATIENCE:
+                raise CheckError("the device stopped taking words: they were lost, or it hung")
+            taken = frame.taken
+            room = frames.QUEUE - 1 - (sent - taken) % frames.QUEUE
+            if words is not None and room:
+                self.link.write(encode(Ask.HOST | Ask.WORD, words[:room]))
+                sent += len(words[:room])
+                words = words[room:] if len(words) > room else next(pending, None)
+            if len(frame.output):
+                yield frame.output

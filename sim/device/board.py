@@ -1,0 +1,67 @@
+"""A whole device, compiled, behind the same link as a serial port."""
+
+import ctypes
+import weakref
+from importlib import resources
+
+import numpy as np
+from amaranth.back.rtlil import convert
+from numpy.typing import NDArray
+
+from pulsear.golden.device import frames
+from pulsear.golden.device.image import Lamps
+from pulsear.golden.errors import CheckError
+from pulsear.hdl.device.shell import Shell
+from pulsear.sim.compiled import compile_library
+from pulsear.sim.power_up import Junk
+
+
+class Hardware:
+    """A compiled shell. Each `SimulatedBoard` on it is a fresh power-up, with junk in RAM."""
+
+    def __init__(self, shell: Shell) -> None:
+        self.offset = shell.fitting.offset
+        self.library = compile_library(
+            convert(shell, platform=Junk(), emit_src=False),
+            resources.files(__package__).joinpath("board.cc").read_text(),
+        )
+        self.library.create.restype = ctypes.c_void_p
+        self.library.one_pass.restype = ctypes.c_bool
+        if not self.library.one_pass():
+            raise CheckError("the device has a combinational loop between whole signals")
+
+
+class SimulatedBoard:
+    """Time passes only in `read`, a frame at a time.
+
+    Attributes:
+        flash: the image at the model's offset. It may be changed at any time.
+        sound: what the microphone has yet to hear. After that it hears a faint hiss.
+        plugged: without it, the microphone's data pin is left to its pull-up.
+        lamps, green, red: the outputs, as of the last `read`.
+    """
+
+    def __init__(self, hardware: Hardware, flash: bytes) -> None:
+        self._hardware, self._hiss = hardware, np.random.default_rng(0)
+        self._handle = ctypes.c_void_p(hardware.library.create())
+        self.close = weakref.finalize(self, hardware.library.destroy, self._handle)
+        self.flash, self.plugged = flash, True
+        self.sound: NDArray[np.int16] = np.empty(0, np.int16)
+        self.lamps, self.green, self.red = Lamps(0), False, False
+
+    def write(self, data: bytes) -> None:
+        self._hardware.library.write_uart(self._handle, data, len(data))
+
+    def read(self) -> bytes:
+        heard = self._hiss.integers(-1, 2, frames.SAMPLES, np.int16)
+        now, self.sound = np.split(self.sound, [frames.SAMPLES])
+        heard[: len(now)] = now
+        if not self.plugged:
+            heard[:] = -1
+        out, lights = (ctypes.create_string_buffer(size) for size in (2 * frames.SIZE, 3))
+        image = self.flash, len(self.flash), self._hardware.offset
+        count = self._hardware.library.run(
+            self._handle, heard.tobytes(), len(heard), *image, out, lights
+        )
+        self.lamps, self.green, self.red = Lamps(lights.raw[0]), *map(bool, lights.raw[1:])
+        return out.raw[:count]

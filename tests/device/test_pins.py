@@ -1,0 +1,48 @@
+from functools import partial
+
+import numpy as np
+import pytest
+
+from pulsear.api.assembly import make_image, make_shell
+from pulsear.api.cores import open_core
+from pulsear.boards.board import open_board
+from pulsear.boards.flow import Flow
+from pulsear.golden.errors import CheckError
+from pulsear.sim.device import pins
+from pulsear.sim.device.microphones import PARTS
+from tests.device import toy
+
+
+def play(entry, model, part, sound, synthesised=False, **options):
+    flow = Flow(open_board("icebreaker"), make_shell(entry, model, part.interface))
+    case = pins.Case(make_image(entry, model), partial(entry.golden, model), part, sound, **options)
+    pins.run(flow, case, synthesised)
+
+
+def noise(samples):
+    """Below the toy's HANG."""
+    return np.random.default_rng(0).uniform(-0.12, 0.12, samples)
+
+
+@pytest.mark.parametrize(
+    ("name", "baud_error"), [("INMP441", 0), ("ICS-43434", 0.02), ("SPH0645", -0.02), ("PDM", 0)]
+)
+def test_each_microphone_is_read_exactly(name, baud_error):
+    part = PARTS[name]
+    sound = noise(part.asleep // 64 + 1200)
+    play(toy.LISTENING, toy.Model(), part, sound, firings=40, baud_error=baud_error)
+
+
+def test_the_bench_fails_a_microphone_that_is_too_slow():
+    with pytest.raises((CheckError, SystemExit)):  # under pytest, cocotb exits
+        play(toy.LISTENING, toy.Model(), PARTS["PDM"]._replace(delay=170), noise(1500))
+
+
+def test_the_paper_detector_fires_as_golden_does():
+    """It fires once its 0.4 s delay has filled."""
+    play(*open_core("approach", "paper"), PARTS["INMP441"], pins.sweep(0.65), firings=10)
+
+
+def test_the_synthesised_street_detector_fires_as_golden_does():
+    entry, model = open_core("approach", "street")
+    play(entry, model, PARTS["SPH0645"], pins.sweep(0.25), synthesised=True, firings=5)
