@@ -25,7 +25,7 @@ from pulsear.host.files import PathLike, atomic
 from pulsear.host.settings import Settings
 from pulsear.sim.comparison import Comparison
 from pulsear.sim.device.board import Hardware, SimulatedBoard
-from pulsear.sim.verify import _place
+from pulsear.sim.verify import place
 
 log = logging.getLogger(__name__)
 
@@ -160,11 +160,11 @@ def verify_port(
                     " flash this one, or name that one with --model"
                 )
             blocks = partial(entry.read, file, model)
-            got = [np.empty(0, np.uint16), *connection.feed(blocks())]
+            got = [np.empty(0, np.uint16), *connection.feed(blocks(), sum(map(len, outputs)))]
             comparison = Comparison([stage])
             comparison.add({stage: np.concatenate(outputs)}, {stage: np.concatenate(got)})
             fault = comparison.finish()
-            where = _place(partial(entry.golden, model), blocks, fault) if fault else {}
+            where = place(partial(entry.golden, model), blocks, fault) if fault else {}
             rows.append(
                 {
                     "file": str(file),

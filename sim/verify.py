@@ -20,7 +20,7 @@ def _small(blocks: Blocks) -> Iterator[NDArray]:
         yield from (block[at : at + rows] for at in range(0, len(block), rows))
 
 
-def _place(golden: Callable[[], Chain], blocks: Blocks, fault: Mismatch) -> dict[str, int | None]:
+def place(golden: Callable[[], Chain], blocks: Blocks, fault: Mismatch) -> dict[str, int | None]:
     """The input on which golden produces the value, and its channel."""
     scout, follower = golden(), golden()
     sample = values = 0
@@ -52,7 +52,7 @@ def compare(
             name: {"compared": count, "mismatches": comparison.mismatches[name]}
             for name, count in comparison.compared.items()
         },
-        "first": fault and fault._asdict() | _place(golden, blocks, fault),
+        "first": fault and fault._asdict() | place(golden, blocks, fault),
     }
 
 

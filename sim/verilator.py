@@ -1,4 +1,7 @@
-"""`python -m pulsear.sim.verilator FOLDER` installs Verilator there unless a new one is on PATH."""
+"""`python -m pulsear.sim.verilator FOLDER` installs the test suite's programs there.
+
+They are Verilator, and ABC for the proofs. Nothing is installed if both are on PATH.
+"""
 
 import asyncio
 import os
@@ -28,12 +31,12 @@ async def install(folder: Path) -> None:
     # ccache spares each testbench the compilation of Verilator's own runtime.
     packages = await rattler.solve(
         ["conda-forge"],
-        [f"verilator>={OLDEST}", "ccache"],
+        [f"verilator>={OLDEST}", "ccache", "yosys"],
         virtual_packages=rattler.VirtualPackage.detect(),
     )
     await rattler.install(packages, folder.resolve(), show_progress=False)
 
 
-if __name__ == "__main__" and search_path() is None:
-    print("Installing Verilator from conda-forge (250 MB)", file=sys.stderr)
+if __name__ == "__main__" and not (search_path() and shutil.which("yosys-abc")):
+    print("Installing Verilator and ABC from conda-forge (about 400 MB)", file=sys.stderr)
     asyncio.run(install(Path(sys.argv[1])))

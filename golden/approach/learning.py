@@ -143,6 +143,7 @@ class Learner:
     ) -> None:
         self.rule = design.trace_rate, design.alpha, design.gap, beta
         self.conp, self.labels = Conp(conp), labels
+        weights[:, :, network.inputs // 2] = 0  # the silent centre has no synapse
         table = network.table(weights >> FINE, beta)
         self.memory = weights, table, np.zeros(weights.shape[1:], np.int16), np.zeros(3, np.int64)
 

@@ -4,7 +4,7 @@ from itertools import pairwise
 from typing import Any
 
 from amaranth.hdl import Module
-from amaranth.lib import wiring
+from amaranth.lib import fifo, wiring
 
 from pulsear.golden import leaky
 from pulsear.golden.approach.layers import LayersDesign
@@ -16,6 +16,7 @@ from pulsear.hdl.approach.delay import Delay
 from pulsear.hdl.approach.events import Events
 from pulsear.hdl.approach.filterbank import FilterBank
 from pulsear.hdl.approach.layers import Layers
+from pulsear.hdl.approach.learning import Learner
 from pulsear.hdl.approach.lm2 import Lm2
 from pulsear.hdl.approach.lso import Lso
 from pulsear.hdl.approach.pulses import Pulses
@@ -23,6 +24,9 @@ from pulsear.hdl.approach.root import Root
 from pulsear.hdl.approach.synapses import Synapses
 from pulsear.hdl.core import Block, Core
 from pulsear.hdl.leaky import Leaky
+from pulsear.hdl.parts import moves
+
+QUEUE = 256  # samples
 
 
 class Detector(Core):
@@ -36,7 +40,11 @@ class Detector(Core):
         super().__init__()
         self.design = design
         network = design.network
-        drive = Layers(network) if isinstance(network, LayersDesign) else Synapses(network)
+        drive: Block
+        if isinstance(network, LayersDesign):
+            drive = Layers(network)
+        else:
+            drive = Learner(design.learning, network) if design.learning else Synapses(network)
         blocks: dict[str, Block | None] = {
             "decimator": Decimator(design.decimator),
             "dc": Dc(design.dc),
@@ -72,6 +80,8 @@ class Detector(Core):
             network = max(cost["drive"], cost["conp"]) + cost["lm2"] + 4
         else:
             network += cost["lso"] + last_sample
+        if isinstance(learner := self.blocks["drive"], Learner):
+            network += -(-learner.lesson_cycles // min(learner.design.gap, QUEUE))
         sustained = -(-max(step, network) // design.step_samples)
         # The decimator holds one sample for the filters while it gathers the next.
         factor = design.decimator.factor
@@ -82,7 +92,22 @@ class Detector(Core):
         m = Module()
         for name, block in self.blocks.items():
             m.submodules[name] = block
-        wiring.connect(m, wiring.flipped(self.i), self.blocks["decimator"].i)
+        inlet, learner = self.blocks["decimator"].i, self.blocks["drive"]
+        if isinstance(learner, Learner):  # samples queue up while it changes its weights
+            m.submodules.queue = queue = fifo.SyncFIFOBuffered(width=16, depth=QUEUE)
+            conp = self.blocks["conp"].o
+            m.d.comb += [
+                queue.w_data.eq(self.i.payload),
+                queue.w_en.eq(self.i.valid),
+                self.i.ready.eq(queue.w_rdy),
+                inlet.payload.eq(queue.r_data),
+                inlet.valid.eq(queue.r_rdy),
+                queue.r_en.eq(inlet.ready),
+                learner.firing.eq(conp.payload),
+                learner.heard.eq(moves(conp)),
+            ]
+        else:
+            wiring.connect(m, wiring.flipped(self.i), inlet)
         wiring.connect(m, self.blocks["events"].o, wiring.flipped(self.o))
         for before, after in pairwise(self.blocks.values()):
             # Counts are scaled to fill a trace.

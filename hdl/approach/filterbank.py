@@ -53,6 +53,7 @@ class FilterBank(Block):
     def __init__(self, design: FilterBankDesign) -> None:
         self.design = design
         self.cycles = len(PROGRAM) * len(design.channels)
+        self.macs = {"high": Mac(accumulate=True), "low": Mac(accumulate=True)}
         super().__init__(signed(BITS - INPUT_SHIFT), signed(BITS))
 
     def _coefficients(self) -> list[int]:
@@ -109,7 +110,7 @@ class FilterBank(Block):
         m.d.comb += operand.eq(Mux(wants, self.i.payload << INPUT_SHIFT, ram.r_data))
         sums = []
         for name, part in ("high", operand >> SPLIT), ("low", operand[:SPLIT]):
-            m.submodules[name] = mac = Mac(accumulate=True)
+            m.submodules[name] = mac = self.macs[name]
             m.d.comb += [
                 mac.a.eq(part),
                 mac.b.eq(table.data),

@@ -1,0 +1,176 @@
+"""The sparse synapse engine with CONP's learning rule: a build option."""
+
+import math
+from typing import Any
+
+from amaranth.hdl import Cat, Module, Mux, Signal, signed
+
+from pulsear.golden.approach.learning import FINE, HALF, ONE, PRODUCT_SHIFT, LearningDesign
+from pulsear.golden.approach.synapses import DRIVE_SHIFT, SynapsesDesign
+from pulsear.hdl.approach.conp import DRIVE
+from pulsear.hdl.approach.lm2 import firing_pair
+from pulsear.hdl.approach.neurons import FIRING
+from pulsear.hdl.core import Block
+from pulsear.hdl.mac import Mac
+from pulsear.hdl.parts import Counter, moves, register, saturate
+from pulsear.hdl.ram import BulkRam
+
+
+class Learner(Block):
+    """`Synapses` with 16-bit weights, which change when a neuron fires alone.
+
+    `load` takes beta, then the top byte of each weight. A step takes `cycles`, as a row of input
+    traces is brought up to date beside the drive, and a change of weights `lesson_cycles` more.
+
+    Attributes:
+        firing, heard: CONP's output, and whether it moves on this clock. A parent drives them.
+    """
+
+    def __init__(self, design: LearningDesign, network: SynapsesDesign) -> None:
+        self.design, self.network = design, network
+        self.firing, self.heard = Signal(FIRING), Signal()
+        self.cycles = max(4 * network.inputs, 4 * network.outputs + 4) + 2
+        self.lesson_cycles = 8 * network.rows * network.inputs + 3
+        super().__init__(firing_pair(network.inputs), DRIVE, load=True)
+
+    def elaborate(self, platform: Any) -> Module:
+        m = Module()
+        design, network = self.design, self.network
+        m.submodules.weights = weights = BulkRam(math.prod(network.padded))
+        m.submodules.traces = traces = BulkRam(math.prod(network.padded[:2]))
+        m.submodules.mac = mac = Mac()
+        m.submodules.squares = squares = Mac(accumulate=True)
+        row, lesson_row = Counter(network.rows, "row"), Counter(network.rows, "lesson_row")
+        source, neuron = Counter(network.inputs, "source"), Counter(network.outputs, "neuron")
+        clock = Counter(4, "clock")  # read, operands, product, write
+        beta, winner = register(7, "beta"), Signal.like(neuron.value)
+        weight, trace = weights.r_data.as_signed(), traces.r_data[:15]
+        centre, pair = network.inputs // 2, self.i.payload
+        result = mac.o >> PRODUCT_SHIFT
+
+        # Listen to CONP: one bit for "a neuron has fired", one for "and so has another".
+        listened, one, several, all_heard = (
+            Counter(network.outputs, "listened"),
+            *map(Signal, [1] * 3),
+        )
+        with m.If(self.heard):
+            listened.advance(m)
+            m.d.sync += all_heard.eq(listened.last)
+            with m.If(self.firing.fired):
+                m.d.sync += [winner.eq(listened.value), one.eq(1), several.eq(one)]
+
+        # The drive, as in `Synapses`, but beta is taken off here.
+        first, second, driving, total = Signal(), Signal(), Signal(), Signal(signed(9))
+        firing, silent = Mux(first, pair[1], pair[0]), register(1, "silent")
+        m.d.sync += [
+            first.eq(driving & ~first & ~second & ~self.o.valid),
+            second.eq(first),
+            silent.eq(firing == centre),
+            self.o.valid.eq(second | self.o.valid & ~self.o.ready),
+        ]
+        with m.If((first | second) & ~silent):
+            coarse = (weight >> FINE)[: 16 - FINE].as_signed()
+            m.d.sync += total.eq(total + saturate(coarse - Mux(neuron.value, beta, 0), 8))
+        with m.If(second):
+            neuron.advance(m)
+            m.d.sync += driving.eq(~neuron.last)
+        with m.If(moves(self.o)):
+            m.d.sync += total.eq(0)
+        m.d.comb += self.o.payload.eq(total << DRIVE_SHIFT)
+
+        lesson = Cat(source.value, lesson_row.value)
+        excess = register(signed(16), "excess")
+        wait, following = Signal(range(design.gap + 1)), Signal()
+        m.d.comb += [
+            weights.addr.eq(Cat(winner, lesson)),
+            weights.w_data.eq(saturate((weight + result)[:17].as_signed(), 16)),
+            traces.addr.eq(lesson),
+            mac.c.eq(HALF),
+            squares.a.eq(weights.w_data),
+            squares.b.eq(weights.w_data),
+            squares.c.eq(-1 << 30),
+            squares.update.eq(0),
+        ]
+
+        def sweep(then: str) -> None:
+            """Move on to the next input, and after the last to another state."""
+            source.advance(m)
+            with m.If(source.last):
+                lesson_row.advance(m)
+                with m.If(lesson_row.last):
+                    m.next = then
+
+        def rewrite(then: str) -> None:
+            clock.advance(m)
+            with m.If(clock.last):
+                m.d.comb += weights.w_en.eq(-1)
+                sweep(then)
+
+        squaring = Signal()
+        m.d.sync += squaring.eq(0)
+        with m.If(squaring):
+            m.d.comb += squares.update.eq(1)
+
+        with m.FSM():
+            with m.State("Beta"):
+                m.d.comb += self.load.ready.eq(1)
+                m.d.sync += beta.eq(self.load.payload)
+                with m.If(self.load.valid):
+                    m.next = "Load"
+            with m.State("Load"):  # the traces are cleared meanwhile
+                m.d.comb += [
+                    self.load.ready.eq(1),
+                    weights.addr.eq(Cat(neuron.value, lesson)),
+                    weights.w_data.eq(self.load.payload.as_signed() << FINE),
+                    weights.w_en.eq(-1),
+                    traces.w_en.eq(-1),
+                ]
+                with m.If(self.load.valid):
+                    neuron.advance(m)
+                    with m.If(neuron.last):
+                        sweep("Idle")
+            with m.State("Idle"):
+                m.d.sync += [one.eq(0), several.eq(0), all_heard.eq(0)]
+                with m.If(self.i.valid):
+                    m.d.sync += [driving.eq(1), following.eq(1)]
+                    m.next = "Step"
+            with m.State("Step"):
+                fires = ((source.value == pair[0]) | (source.value == pair[1])) & (
+                    source.value != centre
+                )
+                m.d.comb += [
+                    weights.addr.eq(Cat(neuron.value, firing, row.value)),
+                    traces.addr.eq(Cat(source.value, row.value)),
+                    traces.w_data.eq(trace + result),
+                    mac.a.eq(Mux(fires, ONE, 0) - trace),
+                    mac.b.eq(design.trace_rate),
+                    mac.c.eq(0),
+                ]
+                with m.If(following):
+                    clock.advance(m)
+                    with m.If(clock.last):
+                        m.d.comb += traces.w_en.eq(-1)
+                        source.advance(m)
+                        m.d.sync += following.eq(~source.last)
+                with m.Elif(all_heard):
+                    m.d.comb += [self.i.ready.eq(1), squares.update.eq(1), squares.load.eq(1)]
+                    row.advance(m)
+                    m.next = "Idle"
+                    with m.If(wait):
+                        m.d.sync += wait.eq(wait - 1)
+                    with m.Elif(one & ~several):
+                        m.d.sync += wait.eq(design.gap)
+                        m.next = "Add"
+            with m.State("Add"):
+                m.d.comb += [mac.a.eq(trace), mac.b.eq(design.alpha)]
+                m.d.sync += squaring.eq(clock.last)
+                rewrite("Square")
+            with m.State("Square"):
+                m.next = "Excess"
+            with m.State("Excess"):
+                m.d.sync += excess.eq(saturate(squares.o[15:].as_signed(), 16))
+                m.next = "Scale"
+            with m.State("Scale"):
+                m.d.comb += [mac.a.eq(weight), mac.b.eq(~excess)]
+                rewrite("Idle")
+        return m
