@@ -19,3 +19,4 @@ from .reproduction import reproduce_iwasa as reproduce_iwasa
 from .reproduction import train_paper as train_paper
 from .training import train as train
 from .verification import verify as verify
+from .demonstration import demo as demo

@@ -19,7 +19,7 @@ from pulsear.sim.power_up import Junk
 from pulsear.sim.probe import Probe
 
 CLOCK_NS = 10
-PATIENCE = 20_000  # idle clocks that end a run
+PATIENCE = 10_000  # idle clocks that end a run
 LONGEST = 200_000_000  # clocks
 
 
@@ -56,7 +56,7 @@ def check(
         "image.hex": image.hex("\n") + "\n",
     }
     case = Case(words, image, stages, probe.stages)
-    cocotb_run.run(sources, "harness", __name__, case, test, files=files)
+    cocotb_run.run(sources, "harness", __name__, case, test, ["--no-public-flat-rw"], files)
 
 
 async def start(dut: Any, case: Case, stall: int) -> None:

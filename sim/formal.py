@@ -94,7 +94,7 @@ class Contract(Elaboratable):
 
 
 def prove(design: Elaboratable, ports: Sequence[Any], abstract: bool = True) -> None:
-    """Raise CheckError unless every Assert holds for ever, whatever drives `ports` and the reset."""
+    """Raise CheckError unless every Assert holds for ever, under any `ports` and any reset."""
     abc = shutil.which("yosys-abc")
     if abc is None:
         raise InputError("proofs need yosys-abc; `make test` installs it")

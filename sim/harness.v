@@ -1,5 +1,6 @@
 // Clock, stimulus and recording for a Probe, so that the testbench need not wake on every clock.
 module harness;
+  /* verilator public_flat_rw_on */
   reg clk = 0;
   always #5 clk = ~clk;
 
@@ -11,6 +12,7 @@ module harness;
   reg [31:0] sent = 0, loaded = 0, idle = 0;
   reg broken = 0;  // the output was withdrawn or changed before it was taken
   wire finished = idle >= `PATIENCE;
+  /* verilator public_off */
 
   reg [31:0] input_words[0:(1<<18)-1];
   reg [7:0] image[0:(1<<17)-1];

@@ -18,6 +18,7 @@ from numpy.typing import NDArray
 from pydantic import Field, model_validator
 
 from pulsear.golden.approach import decimator
+from pulsear.golden.errors import InputError
 from pulsear.golden.kernel import inline, kernel
 from pulsear.golden.params import Frozen, Int16, param, require
 
@@ -110,7 +111,12 @@ class FilterBankParams(Frozen):
             a, b = _resonator(first, shift), _resonator(second, shift)
             require(a.damping <= -16, "bank.width: the lowest channel is too narrow for the rate")
             channels.append(_unit_gain(a, b, shift, 2 * math.pi * centre / rate))
-        return FilterBankDesign.parse({"channels": channels, "shift": shift})
+        try:
+            return FilterBankDesign.parse({"channels": channels, "shift": shift})
+        except InputError:
+            raise InputError(
+                "bank.width: the channels are too wide for 16-bit coefficients"
+            ) from None
 
 
 def _resonator(pole: complex, shift: int) -> Section:

@@ -68,7 +68,7 @@ def input_traces(firing: NDArray, rows: int, inputs: int, rate: int, every: int)
 
 
 @kernel
-def _teach(weights: NDArray, traces: NDArray, alpha: int) -> None:
+def teach(weights: NDArray, traces: NDArray, alpha: int) -> None:
     """Change one neuron's weights. Both arrays are flat."""
     square = 0
     for k in range(len(weights)):
@@ -115,7 +115,7 @@ def _learn(
         wait = max(wait - done, 0)
         if winner and targets[t - 1] != NONE:
             right = (targets[t - 1] == ANY) | (targets[t - 1] == labels[winner - 1])
-            _teach(weights[winner - 1].ravel(), traces.ravel(), alpha if right else -alpha)
+            teach(weights[winner - 1].ravel(), traces.ravel(), alpha if right else -alpha)
             for r in range(rows):
                 for k in range(inputs):
                     if k != inputs // 2:

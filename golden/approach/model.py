@@ -69,18 +69,17 @@ class Model:
     def changed(self, settings: Mapping[str, Any]) -> Self:
         """The same weights under other parameters. Those that need retraining are refused."""
         params = self.params.changed(settings)
-        design = self.design
         for old, (name, value, _, needs) in zip(
             self.params.listing(), params.listing(), strict=True
         ):
-            if value != old[1]:
-                require(
-                    "retraining" not in needs,
-                    f"{name} needs retraining: give it to `pulsear train` or `pulsear reproduce`",
-                )
-                if "synthesis" in needs:
-                    design = params.design()
-        return replace(self, params=params, design=design)
+            require(
+                value == old[1] or "retraining" not in needs,
+                f"{name} needs retraining: give it to `pulsear train` or `pulsear reproduce`",
+            )
+        # Blocks that the change does not touch keep the integers that the weights were trained on.
+        before, after = self.params.design(), params.design()
+        touched = {name: block for name, block in after if block != getattr(before, name)}
+        return replace(self, params=params, design=Design.parse(dict(self.design) | touched))
 
     def loaded_weights(self) -> Weights:
         """The weights as the network runs them, with beta or the sensitivity worked in."""

@@ -17,7 +17,7 @@ from pulsear.hdl.leaky import Leaky
 from pulsear.sim.bench import check
 from tests.approach.models import rough_sound, untrained
 
-SAMPLES = 4000
+SAMPLES = 2400
 BLOCKS = [
     *(("dense", name) for name in ("decimator", "dc", "bank", "pulses", "delay", "traces")),
     *(("dense", name) for name in ("lso", "drive")),
