@@ -21,6 +21,12 @@ log = logging.getLogger(__name__)
 # Without memory_nordff, Yosys builds a bypass for reads and writes that never meet. Cells are named
 # after a wire nearby, so hiding the wires that no block owns keeps the report true.
 AFTER_READ = "proc; memory_nordff; flatten; rename -hide top/w:U$* top/w:*$signal*"
+# Yosys 0.71 shuffles an iCE40 block RAM's contents with XORs, so an unused, undefined bit spoils
+# the bit that it swaps with, and the bitstream gets a zero there. Synthesis stops to define them.
+DEFINE_RAM = (
+    "synth_ice40 -top top -run :map_ram; memory_libmap -lib +/ice40/brams.txt;"
+    " setundef -zero -params t:$__ICE40_RAM4K_"
+)
 
 
 class Family(NamedTuple):
@@ -28,6 +34,7 @@ class Family(NamedTuple):
     bitstream: str
     # For each column of the report, the placed cell that it counts.
     cells: Mapping[str, str]
+    synthesis: Mapping[str, str]  # overrides of Amaranth's script
 
 
 ICE40 = Family(
@@ -39,11 +46,14 @@ ICE40 = Family(
         "sprams": "ICESTORM_SPRAM",
         "multipliers": "ICESTORM_DSP",
     },
+    # No -dsp: cores instantiate their multipliers, and that pass would rewrite them.
+    {"script_after_read": f"{AFTER_READ}; {DEFINE_RAM}", "synth_opts": "-run map_ram:"},
 )
 ECP5 = Family(
     "ecp5",
     "top.bit",
     {"logic_cells": "TRELLIS_COMB", "block_rams": "DP16KD", "multipliers": "MULT18X18D"},
+    {"script_after_read": AFTER_READ},
 )
 
 
@@ -60,11 +70,10 @@ class Flow:
 
     def __init__(self, board: Any, shell: Shell, seed: int = 1) -> None:
         self.family = family(board)
-        # No -dsp: cores instantiate their multipliers, and that pass would rewrite them.
         plan = board.prepare(
             Top(shell),
             emit_src=False,
-            script_after_read=AFTER_READ,
+            **self.family.synthesis,
             nextpnr_opts=f"--seed {seed} --freq 12 --report report.json",
         )
         self.files: dict[str, str] = plan.files

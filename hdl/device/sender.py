@@ -17,7 +17,7 @@ class Sender(wiring.Component):
     """Sends `golden.device.frames` without pause. `time`, a count of clocks, is all its control.
 
     A byte leaves every 64 clocks: 40 on the wire and 24 idle. `i` is taken at 55 of the 64 sample
-    periods of a frame, so a byte waits at most 10 periods and a quarter. The model's checksum
+    periods of a frame, so a byte waits under 11 periods. The model's checksum
     comes a bit at a time: `model` is its next bit, and `model_step` asks for the one after.
     `first` marks the first clock of a frame.
     """

@@ -94,21 +94,29 @@ class Connection:
             raise CheckError(f"{REFUSALS[frame.refusal]}: run `pulsear flash`")
         return frame
 
-    def feed(self, blocks: Iterable[NDArray[np.integer]]) -> Iterator[NDArray[np.uint16]]:
-        """After `restart`: send words as fast as the core takes them, and yield its output."""
+    def feed(
+        self, blocks: Iterable[NDArray[np.integer]], due: int = 0
+    ) -> Iterator[NDArray[np.uint16]]:
+        """After `restart`: send words as fast as the core takes them, and yield its output.
+
+        It waits longer for a quiet core while fewer than `due` bytes have come.
+        """
         pending = (np.ravel(block) for block in blocks if block.size)
         words = next(pending, None)
         sent = taken = idle = 0
-        while words is not None or (sent - taken) % frames.QUEUE or idle < QUIET:
+        while True:
+            if words is None and (sent - taken) % frames.QUEUE == 0:
+                if idle >= (PATIENCE if due > 0 else QUIET):
+                    return
+            elif idle > PATIENCE:
+                raise CheckError("the device stopped taking words: they were lost, or it hung")
             frame = self.read()
             if self.lost:
                 raise CheckError(f"{self.lost} frames from the device were lost: try again")
             if Status.HOST not in frame.status:
                 raise CheckError("the host paused, and the device went back to its microphone")
             idle = 0 if frame.taken != taken or len(frame.output) else idle + 1
-            if idle > PATIENCE:
-                raise CheckError("the device stopped taking words: they were lost, or it hung")
-            taken = frame.taken
+            taken, due = frame.taken, due - len(frame.output)
             room = frames.QUEUE - 1 - (sent - taken) % frames.QUEUE
             if words is not None and room:
                 self.link.write(encode(Ask.HOST | Ask.WORD, words[:room]))

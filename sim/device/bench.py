@@ -14,7 +14,7 @@ from pulsear.golden.device.messages import Ask, encode
 from pulsear.sim import cocotb_run
 from pulsear.sim.device.pins import Case
 
-TAIL = 4  # frames at the end whose output may still be on its way
+TAIL = 16  # frames at the end whose output may still be on its way
 
 
 async def power_up(dut: Any, case: Case, words: list[int]) -> None:

@@ -1,3 +1,4 @@
+import json
 from functools import partial
 
 import numpy as np
@@ -8,6 +9,7 @@ from pulsear.api.cores import open_core
 from pulsear.boards.board import open_board
 from pulsear.boards.flow import Flow
 from pulsear.golden.errors import CheckError
+from pulsear.host.device.sweep import sweep
 from pulsear.sim.device import pins
 from pulsear.sim.device.microphones import PARTS
 from tests.device import toy
@@ -40,9 +42,16 @@ def test_the_bench_fails_a_microphone_that_is_too_slow():
 
 def test_the_paper_detector_fires_as_golden_does():
     """It fires once its 0.4 s delay has filled."""
-    play(*open_core("approach", "paper"), PARTS["INMP441"], pins.sweep(0.65), firings=10)
+    play(*open_core("approach", "paper"), PARTS["INMP441"], sweep(0.65), firings=10)
+
+
+def test_synthesis_leaves_no_bit_of_a_block_ram_undefined():
+    flow = Flow(open_board("icebreaker"), make_shell(*open_core("approach", "street")))
+    cells = json.loads((flow.synthesised() / "top.json").read_text())["modules"]["top"]["cells"]
+    rams = [cell["parameters"] for cell in cells.values() if cell["type"] == "SB_RAM40_4K"]
+    assert {bit for ram in rams for n in range(16) for bit in ram[f"INIT_{n:X}"]} == {"0", "1"}
 
 
 def test_the_synthesised_street_detector_fires_as_golden_does():
     entry, model = open_core("approach", "street")
-    play(entry, model, PARTS["SPH0645"], pins.sweep(0.25), synthesised=True, firings=5)
+    play(entry, model, PARTS["SPH0645"], sweep(0.25), synthesised=True, firings=5)

@@ -1,0 +1,55 @@
+"""Build both presets for every board, and print the table of docs/boards.md.
+
+    python benchmarks/boards.py [--netlists]
+
+With --netlists it runs each preset's synthesised iCE40 netlist at its pins instead.
+"""
+
+import argparse
+import tempfile
+import time
+from functools import partial
+
+from pulsear import api
+from pulsear.api.assembly import make_image, make_shell
+from pulsear.api.cores import open_core
+from pulsear.boards.board import open_board
+from pulsear.boards.flow import Flow
+from pulsear.host.device.sweep import sweep
+from pulsear.sim.device.microphones import PARTS
+
+PRESETS = "paper", "street"
+BUILDS = [
+    *((board, p, "i2s") for board in ("icebreaker", "upduino_v3", "ulx3s") for p in PRESETS),
+    *(("icebreaker", preset, "pdm") for preset in PRESETS),
+]
+COUNTS = "logic_cells", "block_rams", "sprams", "multipliers", "cycles_per_sample"
+
+
+def builds() -> None:
+    for board, preset, microphone in BUILDS:
+        with tempfile.TemporaryDirectory() as out:
+            build = partial(api.build, board, preset, out=out, microphone=microphone)
+            build()
+            start = time.perf_counter()
+            report = build()
+            again = time.perf_counter() - start
+        counts = (f"{report[key]:,}" if key in report else "" for key in COUNTS)
+        cells = board, preset, microphone, *counts, f"{report['fmax_mhz']:.1f}", f"{again:.1f}"
+        print("|", " | ".join(cells), "|", flush=True)
+
+
+def netlists() -> None:
+    from pulsear.sim.device import pins
+
+    for preset, seconds in zip(PRESETS, (0.6, 0.3), strict=True):
+        entry, model = open_core("approach", preset)
+        golden = partial(entry.golden, model)
+        case = pins.Case(make_image(entry, model), golden, PARTS["INMP441"], sweep(seconds), 5)
+        pins.run(Flow(open_board("icebreaker"), make_shell(entry, model)), case, synthesised=True)
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--netlists", action="store_true")
+    netlists() if parser.parse_args().netlists else builds()

@@ -1,0 +1,1 @@
+"""Verilog for any vendor's tools, with a bench that checks it."""

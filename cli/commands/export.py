@@ -1,0 +1,31 @@
+from typing import Any
+
+import click
+
+from pulsear import api
+from pulsear.cli.device_options import core_options
+from pulsear.cli.options import format_option
+from pulsear.cli.output import print_json
+
+
+@click.command("export")
+@core_options
+@click.option("--block", help="One block, as `pulsear build` lists them.  [default: the core]")
+@click.option("--out", metavar="DIR", default="build/export", show_default=True)
+@click.option("--prefix", default="pulsear", show_default=True, help="Of every module's name.")
+@click.option("--input", "input_file", metavar="FILE", help="For the bench.  [default: a sweep]")
+@click.option(
+    "--words",
+    type=click.IntRange(1, 1 << 20),
+    default=30_000,
+    show_default=True,
+    help="How much input the bench plays.",
+)
+@format_option()
+def command(style: str, **options: Any) -> None:
+    """Write Verilog for any vendor's tools, with weights and a self-checking bench."""
+    result = api.export(**options)
+    if style == "json":
+        print_json(result)
+    else:
+        click.echo("\n".join(result["files"]))

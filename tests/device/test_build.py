@@ -1,0 +1,108 @@
+import json
+import os
+import shlex
+from pathlib import Path
+
+import pytest
+
+from pulsear import api
+from pulsear.api import cores
+from pulsear.api.assembly import make_shell
+from pulsear.boards import tools
+from pulsear.boards.board import BOARDS, open_board
+from pulsear.boards.flow import Flow
+from pulsear.golden.approach.presets import PAPER
+from pulsear.golden.errors import InputError
+from tests.approach.models import random_model
+from tests.device import toy
+
+ROOT = Path(__file__).parents[2]
+
+
+def test_the_paper_device_is_small_and_fast_and_built_once(pulsear, tmp_path, monkeypatch):
+    arguments = "build", "--board=icebreaker", "--model=paper", "--out", tmp_path
+    code, out, _ = pulsear(*arguments, "--format=json")
+    report = json.loads(out)
+    assert code == 0 and b"\x7e\xaa\x99\x7e" in Path(report["bitstream"]).read_bytes()[:256]
+    assert report["logic_cells"] <= 1500 and report["fmax_mhz"] >= 30
+    assert report["cycles_per_sample"] <= 250
+    assert (report["clock_mhz"], report["sample_rate"]) == (12, 46_875)
+    for kind in report["available"]:
+        assert sum(block[kind] for block in report["blocks"]) == report[kind]
+
+    # Neither other weights nor another alert changes the bitstream.
+    monkeypatch.setattr(tools, "run", lambda *_: pytest.fail("a tool ran"))
+    before = {path.name: path.read_bytes() for path in tmp_path.glob("*.bin")}
+    code, out, _ = pulsear(*arguments, "--set=conp.beta=0.01", "--alert=receding")
+    assert code == 0 and f"{report['logic_cells']:,}" in out
+    assert [n for n, data in before.items() if data != (tmp_path / n).read_bytes()] == ["model.bin"]
+    code, out, _ = pulsear("flash", *arguments[1:], "--dry-run", "--programmer=iceprog")
+    assert [shlex.split(line) for line in out.splitlines()] == [
+        ["iceprog", "-o", "1048576", str(tmp_path / "model.bin")],
+        ["iceprog", "-o", "0", str(tmp_path / "pulsear.bin")],
+    ]
+
+
+def test_a_core_that_the_host_feeds_builds_for_a_board_of_ones_own(tmp_path, monkeypatch):
+    monkeypatch.setitem(cores.CORES, "toy", toy.__name__)
+    report = api.build("examples.my_board:MyBoard", core="toy", out=tmp_path)
+    assert (report["block_rams"], report["multipliers"]) == (1, 0)
+    assert 0 < report["logic_cells"] < 600
+
+
+@pytest.mark.parametrize("name", BOARDS)
+def test_each_board_uses_the_pins_in_the_manual(name):
+    files = Flow(open_board(name), make_shell(toy.LISTENING, toy.Model())).files
+    lines = (files.get("top.pcf") or files["top.lpf"]).replace('"', "").rstrip().splitlines()
+    places = [line.rstrip(";").split() for line in lines if line.startswith(("set_io", "LOCATE"))]
+    manual = (ROOT / "docs/boards.md").read_text().splitlines()
+    column = 2 + ["icebreaker", "upduino_v3", "ulx3s"].index(name if "ulx" not in name else "ulx3s")
+    for signal, port in ("SCK", "__sck"), ("WS", "__ws"), ("SD", "__sd"), ("Alert", "alert_0"):
+        (pin,) = (place[-1] for place in places if f"{port}__io" in " ".join(place))
+        row = next(line for line in manual if line.startswith(f"| {signal} "))
+        assert f"({pin})" in row.split("|")[column]
+
+
+@pytest.mark.parametrize(
+    ("changes", "message"),
+    [
+        ({"sample_rate": 48_000}, "sample_rate is 48000"),
+        ({"bank.channels": 24}, "clocks per sample.*bank.channels"),
+        ({"lso.delay": [0, 1.6]}, "sprams.*lso.delay"),
+    ],
+)
+def test_what_cannot_run_is_refused_before_placing(tmp_path, monkeypatch, changes, message):
+    monkeypatch.setattr(Flow, "placed", lambda _: pytest.fail("it went on to place"))
+    model = random_model(PAPER.changed(changes))
+    with pytest.raises(InputError, match=message):
+        api.build("icebreaker", model, out=tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("option", "message"),
+    [
+        ("--board=arty", "choose from"),
+        ("--board=no_such_module:Board", "PYTHONPATH"),
+        ("--board=json:JSONDecoder", "must derive"),
+        ("--alert=bus", "choose from"),
+    ],
+)
+def test_bad_options(pulsear, tmp_path, option, message):
+    code, _, err = pulsear("build", "--model=paper", "--out", tmp_path, option)
+    assert (code, err.count("\n")) == (2, 1) and message in err
+
+
+@pytest.mark.parametrize("status", [0, 1])
+def test_flashing_a_model_alone(pulsear, tmp_path, monkeypatch, status):
+    program = tmp_path / "openFPGALoader"
+    program.write_text(
+        f'#!/bin/sh\nprintf "%s\\n" "$@" > arguments\necho no cable; exit {status}\n'
+    )
+    program.chmod(0o755)
+    monkeypatch.setenv("PATH", f"{tmp_path}{os.pathsep}{os.environ['PATH']}")
+    out = tmp_path / "a folder; $x"
+    code, _, err = pulsear("flash", "--board=ulx3s", "--model=paper", "--model-only", "--out", out)
+    assert code == status and ("no cable" in err) == status
+    *options, file = (out / "arguments").read_text().splitlines()
+    assert options == ["-b", "ulx3s", "--write-flash", "--verify", "-o", str(3 << 20)]
+    assert Path(file).read_bytes().startswith(b"PLS\x01" + api.load_model("paper").shape)

@@ -1,0 +1,96 @@
+import json
+import re
+import subprocess
+
+import numpy as np
+import pytest
+from amaranth.sim import Simulator
+
+from examples.level_meter import DESIGN, LevelMeter
+from pulsear import api
+from pulsear.boards import tools
+from pulsear.golden import leaky
+from pulsear.host import audio
+from pulsear.host.device.sweep import sweep
+from pulsear.sim import verilator
+from tests.approach.models import untrained
+
+
+def verilate(folder, *arguments):
+    environment = {"PATH": verilator.search_path(), "OBJCACHE": "ccache", "HOME": folder}
+    subprocess.run(["verilator", *arguments], cwd=folder, env=environment, check=True, timeout=300)
+
+
+def bench(folder, name):
+    """As docs/export.md has it, with junk in every RAM that has no initial value."""
+    verilate(folder, "--binary", "-Wno-WIDTH", "-o", "../bench", f"{name}_bench.v", f"{name}.v")
+    return rerun(folder)
+
+
+def rerun(folder):
+    command = [folder / "bench", "+verilator+rand+reset+2"]
+    done = subprocess.run(command, cwd=folder, capture_output=True, text=True, timeout=120)
+    return done.returncode, done.stdout[:4]
+
+
+def test_change_a_neuron_verify_and_export(pulsear, tmp_path):
+    audio.write(clip := tmp_path / "clip.wav", audio.quantise(sweep(0.7)), 46_875)
+    changed = "--model=paper", "--set=conp.refractory=0.004", "--format=json"
+    code, out, _ = pulsear("verify", clip, *changed)
+    assert (code, json.loads(out)[0]["mismatches"]) == (0, 0)
+
+    code, out, _ = pulsear("export", *changed, "--out", tmp_path, "--prefix=ear")
+    assert (code, json.loads(out)["module"]) == (0, "ear_approach")
+    expected = tmp_path / "ear_approach_expected.hex"
+    api.export(tmp_path / "before", "paper", prefix="ear")
+    assert len(expected.read_text()) > len((tmp_path / "before" / expected.name).read_text())
+
+    text = (tmp_path / "ear_approach.v").read_text()
+    assert all(name.startswith("ear_") for name in re.findall(r"^module (\S+)", text, re.M))
+    assert "SB_" not in text and ".py" not in text
+    verilate(tmp_path, "--lint-only", "ear_approach.v")
+    assert bench(tmp_path, "ear_approach") == (0, "PASS")
+    *good, last = expected.read_text().split()
+    expected.write_text("\n".join([*good, f"{int(last, 16) ^ 1:x}"]))
+    code, verdict = rerun(tmp_path)
+    assert code and verdict == "FAIL"
+
+    script = "read_verilog ear_approach.v; synth_xilinx -top ear_approach -flatten; check -assert"
+    cells = tools.yosys(f"{script}; stat", tmp_path).rpartition("Printing statistics")[2]
+    assert "DSP48E1" in cells and "RAMB" in cells and "$" not in cells
+
+
+@pytest.mark.parametrize(("size", "block"), [("sparse", "drive"), ("dense", "traces")])
+def test_one_block(tmp_path, size, block):
+    name = api.export(tmp_path, untrained(size), block=block, words=2000)["module"]
+    assert bench(tmp_path, name) == (0, "PASS")
+
+
+@pytest.mark.parametrize(
+    ("option", "message"),
+    [("--prefix=a;b", "Verilog name"), ("--block=ear", "choose from"), ("--words=3", "too short")],
+)
+def test_bad_options(pulsear, tmp_path, option, message):
+    code, _, err = pulsear("export", "--model=paper", "--out", tmp_path / "v", option)
+    assert code == 2 and message in err and not list(tmp_path.iterdir())
+
+
+def test_the_level_meter_example():
+    meter, samples = LevelMeter(), np.random.default_rng(0).integers(-32768, 32768, 50)
+    levels = []
+
+    async def drive(ctx):
+        for sample in samples.tolist():
+            ctx.set(meter.samples.payload, sample)
+            ctx.set(meter.samples.valid, 1)
+            await ctx.tick().until(meter.samples.ready)
+            ctx.set(meter.samples.valid, 0)
+            await ctx.tick().repeat(8)
+            levels.append(ctx.get(meter.level))
+
+    simulator = Simulator(meter)
+    simulator.add_clock(1e-6)
+    simulator.add_testbench(drive)
+    simulator.run_until(1e-3)
+    sizes = np.maximum(samples, ~samples).astype(np.int16)[:, None]
+    assert levels == leaky.Leaky(DESIGN)(sizes).ravel().tolist()
