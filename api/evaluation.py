@@ -1,6 +1,5 @@
 """Scoring a model on labelled sound."""
 
-from collections.abc import Iterable
 from typing import Any
 
 from pulsear.api.models import load_model
@@ -8,19 +7,21 @@ from pulsear.golden.approach.model import Model
 from pulsear.golden.params import require
 from pulsear.host.approach import labels as label_files
 from pulsear.host.approach import scoring, trial
+from pulsear.host.batch import Files
 from pulsear.host.files import PathLike
 from pulsear.host.settings import Settings
 
+MOST_HOURS = 1000
 SWEEP = (-4, -3, -2, -1.5, -1, -0.5, 0, 0.5, 1, 1.5, 2, 3, 4)
 
 
 def evaluate(
-    labels: PathLike | Iterable[PathLike],
+    labels: Files,
     model: Model | PathLike = "street",
     settings: Settings = (),
     config: PathLike | None = None,
     *,
-    other: Iterable[PathLike] = (),
+    other: Files = (),
     plot: PathLike | None = None,
     worst: int = 10,
 ) -> dict[str, Any]:
@@ -32,14 +33,16 @@ def evaluate(
     models = [load_model(model, settings, config)]
     chosen = models[0].params.network.sensitivity
     if plot is not None:
+        from pulsear.host import plots
         from pulsear.host.approach import trade_off
 
-        trade_off.check(plot)
+        plots.check(plot)
         require(
             models[0].params.network.layers, "a model with no layers has no sensitivity to plot"
         )
         models += [models[0].changed({"network.sensitivity": s}) for s in SWEEP if s != chosen]
     clips = label_files.read(labels, other)
+    trial.check_files(clips, MOST_HOURS)
     outcomes = trial.outcomes(models, clips)
     result = {"sensitivity": chosen, **scoring.report(outcomes[0], worst)}
     if plot is not None:

@@ -1,7 +1,6 @@
 """Training a model on labelled sound."""
 
 import logging
-from collections.abc import Iterable
 from importlib.util import find_spec
 from typing import Any, NamedTuple
 
@@ -14,10 +13,11 @@ from pulsear.host.approach import scoring, store, trial
 from pulsear.host.approach.training import paper
 from pulsear.host.approach.training.split import split
 from pulsear.host.approach.training.start import untrained
+from pulsear.host.batch import Files
 from pulsear.host.files import PathLike, check_writable
 from pulsear.host.settings import Settings, gather
 
-UPDATES, FURTHER_UPDATES = 3000, 800  # from scratch, and from a model
+MOST_HOURS = 50  # training keeps about 50 MB of each in memory
 
 log = logging.getLogger(__name__)
 
@@ -28,14 +28,14 @@ class Trained(NamedTuple):
 
 
 def train(
-    labels: PathLike | Iterable[PathLike],
+    labels: Files,
     out: PathLike | None = None,
     preset: str | None = None,
     settings: Settings = (),
     config: PathLike | None = None,
     *,
     start: Model | PathLike | None = None,
-    other: Iterable[PathLike] = (),
+    other: Files = (),
     updates: int | None = None,
     validation: float = 0.2,
     seed: int = 0,
@@ -62,13 +62,14 @@ def train(
         model or any(clip.source != label_files.OTHER for clip in clips),
         "every clip is labelled other: there is no source to learn",
     )
+    trial.check_files(clips, MOST_HOURS)
     clips, held = split(clips, validation, seed)
     log.info("Training on %d clips, with %d held back", len(clips), len(held))
     if params.network.layers:
         require(find_spec("torch"), "training needs PyTorch: pip install 'pulsear[train]'")
         from pulsear.host.approach.training import layered
 
-        updates = updates or (FURTHER_UPDATES if model else UPDATES)
+        updates = updates or (layered.FURTHER_UPDATES if model else layered.UPDATES)
         model = layered.fit(model or untrained(params, seed), clips, updates, seed)
     else:
         require(updates is None, "a model with no layers takes learning.epochs, not updates")

@@ -71,7 +71,5 @@ def command(labels: tuple[str, ...], style: str, **options: Any) -> None:
     LABELS is a CSV with the columns file and source, a folder with a subfolder for each source, or
     a recording with its Audacity labels beside it.
     """
-    if not labels and not options["other"]:
-        raise click.UsageError("Missing argument 'LABELS...'.")
     report = api.evaluate(labels, **options)
     (print_json if style == "json" else print_report)(report)

@@ -27,10 +27,11 @@ STREET = PAPER.changed(
         "lso.inner": 1,
         "lso.alpha": 80,
         "network.layers": [
-            {"units": 16, "span": 4, "stride": 2},
-            {"units": 80},
-            {"units": 96, "recurrent": True},
+            {"units": 16, "span": 3, "stride": 2},
+            {"units": 28, "span": 5, "stride": 3, "recurrent": True},
+            {"units": 104, "recurrent": True},
         ],
+        "network.sensitivity": -0.5,
         "conp.neurons": 16,
         "conp.tau": 0.04,
         "conp.threshold": 0,
@@ -39,7 +40,7 @@ STREET = PAPER.changed(
         "conp.control": 48,
         "conp.rounds": 64,
         "events.tick": 0.04,
-        "events.start": 0.12,
+        "events.start": 0.2,
         "events.stop": 0.2,
     }
 )

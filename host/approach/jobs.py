@@ -9,7 +9,6 @@ from rich.progress import track
 
 T = TypeVar("T")
 Job = tuple[Any, Any, Any]  # what `joblib.delayed` makes
-FEW = 100  # jobs that are done sooner than more processes could start
 
 
 def progress(items: Iterable[T], total: int, title: str) -> Iterable[T]:
@@ -19,7 +18,7 @@ def progress(items: Iterable[T], total: int, title: str) -> Iterable[T]:
     )
 
 
-def run(jobs: Sequence[Job], title: str, few: int = FEW) -> list[Any]:
+def run(jobs: Sequence[Job], title: str) -> list[Any]:
     """The jobs' results in order, from every core."""
-    results = Parallel(-1 if len(jobs) > few else 1, return_as="generator")(jobs)
+    results = Parallel(-1, prefer="threads", return_as="generator")(jobs)
     return list(progress(results, len(jobs), title))

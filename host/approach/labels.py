@@ -12,12 +12,12 @@ from typing import NamedTuple, cast, get_args
 from pulsear.golden.approach.model import Motion
 from pulsear.golden.errors import InputError
 from pulsear.golden.params import require
-from pulsear.host.files import PathLike
+from pulsear.host import audio
+from pulsear.host.batch import Files, paths
 
 OTHER = "other"  # the source of sound that should raise no event
 SIREN, VEHICLE = "siren", "vehicle"  # the sources that scenes can be generated for
 MOTIONS: tuple[Motion, ...] = get_args(Motion)
-SOUND_SUFFIXES = {".wav", ".flac", ".ogg", ".opus", ".mp3", ".aif", ".aiff"}
 HEADINGS = {"filename": "file", "path": "file", "label": "source", "class": "source"}
 MOST_BYTES = 16 << 20  # of one labels file
 PASS_SECONDS = 4.0  # on each side of a point label
@@ -138,17 +138,8 @@ def _from_audacity(sound: Path, track: Path) -> Iterator[Clip]:
     yield rest
 
 
-def _sounds(folder: Path) -> list[Path]:
-    return sorted(
-        path
-        for path in folder.rglob("*")
-        if path.suffix.lower() in SOUND_SUFFIXES
-        and not any(part.startswith(".") for part in path.relative_to(folder).parts)
-    )
-
-
 def _from_folder(folder: Path) -> Iterator[Clip]:
-    for sound in _sounds(folder):
+    for sound in audio.files_in(folder):
         parts = sound.relative_to(folder).parts[:-1] or (folder.resolve().name,)
         if (track := sound.with_suffix(".txt")).exists():
             yield from _from_audacity(sound, track)
@@ -163,34 +154,37 @@ def _clips(path: Path) -> Iterator[Clip]:
     require(path.exists(), f"{path}: there is no such file or folder")
     if path.is_dir():
         return _from_folder(path)
-    if path.suffix.lower() in SOUND_SUFFIXES:
+    if path.suffix.lower() in audio.SUFFIXES:
         track = path.with_suffix(".txt")
         require(track.exists(), f"{path}: its Audacity labels should be beside it, in {track.name}")
         return _from_audacity(path, track)
     if path.suffix.lower() == ".txt":
         for sound in sorted(path.parent.iterdir()):
-            if sound.stem == path.stem and sound.suffix.lower() in SOUND_SUFFIXES:
+            if sound.stem == path.stem and sound.suffix.lower() in audio.SUFFIXES:
                 return _from_audacity(sound, path)
     return _from_csv(path)
 
 
 def _as_other(path: Path) -> Iterator[Clip]:
-    if path.suffix.lower() in SOUND_SUFFIXES:
+    if path.suffix.lower() in audio.SUFFIXES:
         return iter([Clip(path, OTHER, str(path))])
+    if path.is_dir():
+        return (Clip(sound, OTHER, str(sound)) for sound in audio.files_in(path))
     return (
         c._replace(source=OTHER, kind=c.kind or c.source, motion=None, closest_s=None)
         for c in _clips(path)
     )
 
 
-def read(labels: PathLike | Iterable[PathLike], other: Iterable[PathLike] = ()) -> list[Clip]:
+def read(labels: Files, other: Files = ()) -> list[Clip]:
     """The clips of each path. Those of `other` should raise no event, whatever their labels."""
-    paths = [labels] if isinstance(labels, str | os.PathLike) else labels
     clips: list[Clip] = []
-    for path, reader in [*((p, _clips) for p in paths), *((p, _as_other) for p in other)]:
-        found = list(reader(Path(path)))
-        require(found, f"{path}: holds no labelled sound")
-        clips += found
+    for files, reader in ((labels, _clips), (other, _as_other)):
+        for path in paths(files):
+            found = list(reader(Path(path)))
+            require(found, f"{path}: holds no labelled sound")
+            clips += found
+    require(clips, "no labels were given")
     return clips
 
 

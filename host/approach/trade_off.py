@@ -1,21 +1,14 @@
 """The plot of what a higher sensitivity finds against what it costs."""
 
 from collections.abc import Mapping, Sequence
-from pathlib import Path
 from typing import Any
 
 from matplotlib.figure import Figure
 
-from pulsear.golden.params import require
-from pulsear.host.files import PathLike, atomic, check_writable
+from pulsear.host import plots
+from pulsear.host.files import PathLike
 
-SUFFIXES = (".png", ".svg", ".pdf")
 CURVES = {"warned": "Warned", "sirens_found": "Sirens found", "wrong_way": "Wrong way"}
-
-
-def check(path: PathLike) -> None:
-    require(Path(path).suffix.lower() in SUFFIXES, f"{path}: a plot is {', '.join(SUFFIXES)}")
-    check_writable(path)
 
 
 def plot(rows: Sequence[Mapping[str, Any]], chosen: float, path: PathLike) -> None:
@@ -45,5 +38,4 @@ def plot(rows: Sequence[Mapping[str, Any]], chosen: float, path: PathLike) -> No
     for axes in (by_setting, by_cost):
         axes.grid(alpha=0.3)
     figure.legend(loc="outside upper center", ncols=5, frameon=False)
-    with atomic(path) as scratch:
-        figure.savefig(scratch, dpi=110)
+    plots.save(figure, path)

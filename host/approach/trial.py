@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import numpy as np
+import soundfile
 from joblib import delayed
 from numpy.typing import NDArray
 
@@ -11,6 +12,7 @@ from pulsear.golden.approach.detector import classifier, comparisons, ear
 from pulsear.golden.approach.events import decisions
 from pulsear.golden.approach.model import Model
 from pulsear.golden.chain import Chain
+from pulsear.golden.errors import InputError
 from pulsear.golden.params import require
 from pulsear.host import audio
 from pulsear.host.approach import jobs
@@ -37,7 +39,7 @@ def listen(
     return samples / design.sample_rate, [events + tracker.open() for _, tracker, events in backs]
 
 
-def check_times(clips: Iterable[Clip], seconds: float) -> None:
+def _check_times(clips: Iterable[Clip], seconds: float) -> None:
     """Refuse labels past the end of their file: they are in other units, or for another file."""
     for clip in clips:
         latest = max(clip.start_s, clip.closest_s or 0)
@@ -47,9 +49,21 @@ def check_times(clips: Iterable[Clip], seconds: float) -> None:
         )
 
 
+def check_files(clips: Iterable[Clip], most_hours: float) -> None:
+    """Refuse unreadable files, mistaken times and too much sound before any long work."""
+    total = 0.0
+    for path, its_clips in by_file(clips).items():
+        try:
+            seconds = soundfile.info(path).duration
+        except soundfile.LibsndfileError as error:
+            raise InputError(f"{path}: not a readable sound file ({error.error_string})") from None
+        _check_times(its_clips, seconds)
+        total += seconds / 3600
+    require(total <= most_hours, f"{total:.1f} hours of sound; the limit is {most_hours:g}")
+
+
 def _file(models: Sequence[Model], path: Path, clips: Sequence[Clip]) -> list[list[Outcome]]:
     seconds, found = listen(models, audio.stream(path, models[0].sample_rate))
-    check_times(clips, seconds)
     clips = [clip for clip in clips if clip.start_s < seconds]
     return [[Outcome.of(clip, seconds, events) for clip in clips] for events in found]
 

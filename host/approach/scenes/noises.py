@@ -56,7 +56,7 @@ def clatter(rng: Generator, samples: int, rate: int) -> Wave:
     while at < samples:
         n = max(64, round(length * rate * (1 if style == "beep" else rng.uniform(0.5, 1.5))))
         if style == "knock":
-            part = rng.standard_normal(n)
+            part: Wave = rng.standard_normal(n)
         elif style == "chime":
             part = np.sum([_note(rng, n, rate, pitch * rng.uniform(1, 3), 0) for _ in range(3)], 0)
         elif style == "call":

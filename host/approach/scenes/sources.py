@@ -39,9 +39,12 @@ def _pitch(rng: Generator, pattern: str, time: Wave) -> Wave:
         cycle = time / (period * rng.uniform(0.8, 1.25)) + rng.random()
         return np.take(notes, (cycle * len(notes)).astype(int), mode="wrap") * rng.normal(1, 0.03)
     cycle = (time / log_uniform(rng, *SWEEPS[pattern]) + rng.random()) % 1
-    rising = rng.uniform(0.15, 0.35) if pattern == "mechanical" else rng.uniform(0.3, 0.7)
+    rising = rng.uniform(0.2, 0.5) if pattern == "mechanical" else rng.uniform(0.3, 0.7)
     part = np.where(cycle < rising, cycle / rising, (cycle - rising) / (1 - rising))
-    bend = rng.uniform(0.1, 3)  # from a straight sweep to a capacitor's charging curve
+    # From a straight sweep to a capacitor's charging curve, or a rotor that reaches its top speed.
+    bend = np.where(
+        cycle < rising, rng.uniform(0.1, 8 if pattern == "mechanical" else 3), rng.uniform(0.1, 3)
+    )
     part = np.expm1(-bend * part) / np.expm1(-bend)
     low = rng.uniform(300, 600) if pattern == "mechanical" else rng.uniform(500, 800)
     return low * (1 + rng.uniform(0.8, 1.7) * np.where(cycle < rising, part, 1 - part))

@@ -22,6 +22,7 @@ RATE = 3e-3
 DECAY = 0.05
 KINDS = 0.3  # weight of telling the kinds of sound apart, which keeps the features general
 REPORTS = 10
+FEW = 100  # updates that are not worth other processes for the mixing
 
 log = logging.getLogger(__name__)
 Features = Callable[[NDArray[np.int16]], NDArray]  # from a scene's counts to a network's input
@@ -71,18 +72,18 @@ class Muon(torch.optim.Optimizer):
             matrix.sub_(x, alpha=group["lr"] * 0.2 * max(matrix.shape) ** 0.5)
 
 
-def descend(network: Any, batches: Batches, only: Tensor | None = None) -> None:
-    """Train `network` in place, or `only` the rows of its read-out that the mask marks."""
+def descend(network: Any, batches: Batches, kept: int = 0) -> None:
+    """Train `network` in place. With `kept` classes, only the read-out of the later ones learns."""
     torch.set_num_threads(1)  # sums then come in one order, whatever the machine's cores
     classes, count = batches.mixer.classes, len(batches)
     kinds = nn.Linear(network.width, len(batches.mixer.kinds))
     nn.init.zeros_(kinds.weight), nn.init.zeros_(kinds.bias)
     named = dict(network.named_parameters())
     for name, value in named.items():
-        if "readout" in name and only is not None:
-            value.register_hook(lambda grad: grad * only.view(-1, *[1] * (grad.dim() - 1)))
+        if kept and "readout" in name:  # its first rows are the gate, no event and those kept
+            value.register_hook(lambda grad: grad.index_fill(0, torch.arange(kept + 2), 0))
         else:
-            value.requires_grad_(only is None)
+            value.requires_grad_(not kept)
     trained = {name: value for name, value in named.items() if value.requires_grad}
     matrices = {n: v for n, v in trained.items() if v.dim() == 2 and "readout" not in n}
     groups = [
@@ -97,7 +98,7 @@ def descend(network: Any, batches: Batches, only: Tensor | None = None) -> None:
         torch.optim.lr_scheduler.LambdaLR(o, lambda n: min((n + 1) / 30, 1, 1.4 * (1 - n / count)))
         for o in optimisers
     ]
-    workers = min(joblib.cpu_count() - 1, 2) * (count > jobs.FEW)
+    workers = min(joblib.cpu_count() - 1, 2) * (count > FEW)
     loader = DataLoader(batches, batch_size=None, num_workers=workers)
     states, recent, began = network.rest(LANES), [], time.monotonic()
     for done, batch in enumerate(jobs.progress(loader, count, "Training"), 1):
@@ -106,7 +107,7 @@ def descend(network: Any, batches: Batches, only: Tensor | None = None) -> None:
             for s in states
         ]
         logits, features, states = network(batch.inputs, states)
-        loss = losses.loss(logits[..., 1 : 2 + len(classes)], batch.allowed, classes)
+        loss = losses.loss(logits[..., 1 : 2 + len(classes)], batch.allowed, classes, kept)
         recent.append(loss.item())
         guesses = kinds(features[::4] / 4).flatten(0, 1)
         confusion = functional.cross_entropy(

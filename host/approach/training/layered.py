@@ -6,14 +6,15 @@ from dataclasses import replace
 from functools import partial
 
 import numpy as np
-import torch
 from numpy.typing import NDArray
+from threadpoolctl import threadpool_limits
 
 from pulsear.golden.approach.detector import comparisons
 from pulsear.golden.approach.layers import LayersDesign
 from pulsear.golden.approach.model import Class, Model
 from pulsear.golden.approach.params import Design
 from pulsear.golden.chain import Chain
+from pulsear.golden.leaky import BITS
 from pulsear.golden.params import require
 from pulsear.host.approach.labels import MOTIONS, OTHER, Clip
 from pulsear.host.approach.training.descent import Batches, descend
@@ -22,13 +23,18 @@ from pulsear.host.approach.training.mixer import Mixer
 from pulsear.host.approach.training.network import Network
 from pulsear.host.approach.training.start import extended
 
-MOST_SCENES = 600  # generated for each source
+UPDATES, FURTHER_UPDATES = 3000, 400  # from scratch, and from a trained model
 
 log = logging.getLogger(__name__)
 
 
 def positions(design: Design, counts: NDArray[np.int16]) -> NDArray[np.uint8]:
-    return Chain(comparisons(design))(counts)
+    return Chain(comparisons(design))(counts >> BITS - design.pulses.bits)
+
+
+def scenes_for(updates: int) -> int:
+    """How many to generate for each source."""
+    return min(600, updates // 8 + 2)
 
 
 def learn(model: Model, pieces: Sequence[Piece], updates: int, seed: int, kept: int = 0) -> Model:
@@ -37,8 +43,8 @@ def learn(model: Model, pieces: Sequence[Piece], updates: int, seed: int, kept: 
     assert isinstance(design.network, LayersDesign)
     network = Network(design.network, model.weights)
     mixer = Mixer(Listener(model.params, design), pieces, model.classes)
-    only = torch.arange(design.network.outputs) > kept + 1 if kept else None
-    descend(network, Batches(mixer, partial(positions, design), updates, seed), only)
+    with threadpool_limits(1):  # the matrices are small, and the other cores are mixing
+        descend(network, Batches(mixer, partial(positions, design), updates, seed), kept)
     return replace(model, weights={**model.weights, **network.weights()})
 
 
@@ -54,14 +60,17 @@ def fit(start: Model, clips: Sequence[Clip], updates: int, seed: int) -> Model:
         new or not lacking,
         f"the labels add no source, and retraining needs clips of {', '.join(lacking)}",
     )
-    model = extended(start, [Class(source, motion) for source in new for motion in MOTIONS])
+    moving = {c.source for c in clips if c.closest_s is not None or c.motion in MOTIONS[:2]}
+    # A read-out that had to learn motion from generated passes alone would give false warnings.
+    motions = {s: MOTIONS if s in moving or not known else MOTIONS[2:] for s in new}
+    model = extended(start, [Class(source, motion) for source in new for motion in motions[source]])
     kept = len(start.classes) if new else 0
     if kept:
         log.info("Adding %s; the model's other weights stay as they are", ", ".join(new))
     if OTHER not in labelled:
         log.warning("No clip is labelled other, so expect false events; add some with --other")
-    scenes = min(MOST_SCENES, updates // 8 + 2)
-    pieces = gather(Listener(model.params, model.design), clips, known | labelled, scenes, seed)
+    ear = Listener(model.params, model.design)
+    pieces = gather(ear, clips, known | labelled, scenes_for(updates), seed)
     silent = set(new) - {piece.source for piece in pieces if piece.origin != "generated"}
     require(not silent, f"the clips of {', '.join(sorted(silent))} are silent, or under 0.2 s")
     return learn(model, pieces, updates, seed, kept)

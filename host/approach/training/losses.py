@@ -7,11 +7,12 @@ from torch import Tensor
 from torch.nn import functional
 
 from pulsear.golden.approach.model import Class
-from pulsear.host.approach.labels import VEHICLE
+from pulsear.host.approach.labels import MOTIONS, VEHICLE
 
 FAR = 60.0  # beyond any log-odds
 HOLD = 7  # steps for which a class must lead to raise an event
-FALSE_ALERT, MISS = 0.6, 0.15
+FALSE_ALERT, MISS, WRONG_WAY, INTRUSION = 0.7, 0.4, 0.2, 5.0
+URGENCY = 2.0  # weight of a step on which only a warning is right
 
 
 def _best(logits: Tensor, among: Tensor) -> Tensor:
@@ -23,21 +24,34 @@ def _peak(margin: Tensor, when: Tensor) -> Tensor:
     return margin.masked_fill(~when, -HOLD * FAR).unfold(0, HOLD, 1).mean(2).amax(0)
 
 
-def loss(logits: Tensor, allowed: Tensor, classes: Sequence[Class]) -> Tensor:
-    """Cross-entropy on each step, and two terms for whole scenes.
+def loss(logits: Tensor, allowed: Tensor, classes: Sequence[Class], kept: int = 0) -> Tensor:
+    """Cross-entropy on each step, and terms for whole scenes.
 
     One wrong moment is a false alert and one right moment is a warning, so those terms look only
-    at the worst and the best moment of a scene.
+    at the worst and the best moment of a scene. Classes that come after `kept` trained ones have
+    few examples, so they pay more for speaking out of turn, and for speaking over the others.
     """
     total = logits.logsumexp(2)
     right = logits.masked_fill(~allowed, -FAR).logsumexp(2)
+    coming, going = (torch.tensor([False] + [c.motion == m for c in classes]) for m in MOTIONS[:2])
+    urgent = ~(allowed & ~coming).any(2)
+    value = ((total - right) * torch.where(urgent, URGENCY, 1.0)).mean()
     # CONP decides soonest when the winner is near its threshold, so hold the total near 0.
-    value = (total - right).mean() + 1e-3 * total.square().mean()
+    value += 1e-3 * total.square().mean()
 
     alerts = torch.tensor([False] + [s != VEHICLE or m == "approaching" for s, m in classes])
     wrong = alerts & ~allowed & allowed[..., :1]
+    if kept:
+        added = torch.arange(len(alerts)) > kept
+        wrong = added & ~(allowed & added).any(2, keepdim=True)
     margin = _best(logits, wrong) - _best(logits, ~wrong)
-    value += FALSE_ALERT * functional.softplus(_peak(margin, wrong.any(2))).mean()
+    value += (INTRUSION if kept else FALSE_ALERT) * functional.softplus(
+        _peak(margin, wrong.any(2))
+    ).mean()
+
+    past = (allowed & going).any(2) & ~(allowed & coming).any(2)
+    margin = _best(logits, coming) - _best(logits, ~coming)
+    value += WRONG_WAY * functional.softplus(_peak(margin, past)).mean()
 
     for source in dict.fromkeys(s for s, _ in classes):
         wanted = alerts & torch.tensor([False] + [s == source for s, _ in classes])

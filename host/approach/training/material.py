@@ -5,6 +5,7 @@ root of the amplitude, so their sixth power adds and scales as sound power does.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -25,14 +26,13 @@ from pulsear.host.approach.scenes import noises, sources
 from pulsear.host.approach.scenes.motion import Track, move
 from pulsear.host.approach.scenes.signals import Wave, a_weighting, log_uniform, looped
 from pulsear.host.approach.training import targets
-from pulsear.host.approach.trial import check_times
 
 Power = NDArray[np.float32]  # (steps, bands)
 Origin = Literal["timed", "recorded", "moved", "generated"]
 LOUD_COUNT = 4096  # stands for a power of 1
 SCENE_RATE = 16_000
 SCENE_SECONDS = 9
-SHORTEST_SECONDS = 0.2
+SHORTEST_SECONDS, LONGEST_SECONDS = 0.2, 180  # of a piece
 
 
 class Piece(NamedTuple):
@@ -64,14 +64,19 @@ class Listener:
     """Makes pieces for one set of parameters."""
 
     def __init__(self, params: Params, design: Design) -> None:
-        self.design, self.step_rate, self.hz = design, params.step_rate, params.bank.centres
+        self.design, self.step_rate = design, params.step_rate
+        self._read = lru_cache(2)(audio.read)  # a long recording holds many clips
+        self.tune(params.bank.centres)
+
+    def tune(self, centres: Wave) -> None:
+        self.hz = centres
         # Half of the A-weighting: all of it would overlook engines.
         self.weighting = (10 ** (a_weighting(self.hz) / 20)).astype(np.float32)
 
     def hear(self, blocks: Iterable[Wave]) -> Power:
         chain = Chain(ear(self.design))
         counts = np.concatenate([chain(audio.quantise(block)) for block in blocks])
-        return (counts.astype(np.float32) / (1 << self.design.pulses.bits - 3)) ** 6
+        return np.power(counts.astype(np.float32) / LOUD_COUNT, 6)
 
     def loudness(self, power: Power, seconds: float) -> Wave:
         steps = max(1, round(seconds * self.step_rate))
@@ -97,22 +102,27 @@ class Listener:
             origin = "recorded"
         return self.piece(power, answers, clip.source, clip.kind or clip.source, origin)
 
+    def _both_ways(self, clip: Clip, power: Power, time: Wave) -> Iterator[Piece]:
+        yield self._recorded(clip, power, time)
+        if clip.source == VEHICLE and not clip.motion:  # backwards, a pass is still one
+            yield self._recorded(clip, power[::-1], 2 * (clip.closest_s or 0) - time[::-1])
+
     def recordings(self, path: Path, clips: Sequence[Clip], seed: Sequence[int]) -> list[Piece]:
         """The clips of a file as they are, and played a little faster or slower."""
-        rng, rate, pieces = default_rng(seed), self.design.sample_rate, []
+        rng, rate, pieces = default_rng(seed), self.design.sample_rate, list[Piece]()
         copies = 1 if all(clip.source == OTHER for clip in clips) else 2
         for speed in [1.0, *2 ** rng.uniform(-0.25, 0.25, copies)]:
             power = self.hear(audio.stream(path, round(rate / speed)))
             time = np.arange(1, len(power) + 1) * speed / self.step_rate
-            check_times(clips, (len(power) + 1) * speed / self.step_rate)
             for clip in clips:
-                inside = (time > clip.start_s) & (time <= clip.end_s)
-                if inside.sum() < SHORTEST_SECONDS * self.step_rate or not power[inside].any():
+                inside = np.flatnonzero((time > clip.start_s) & (time <= clip.end_s))
+                if len(inside) < SHORTEST_SECONDS * self.step_rate:
                     continue
-                pieces.append(self._recorded(clip, power[inside], time[inside]))
-                if clip.source == VEHICLE and not clip.motion:  # backwards, a pass is still one
-                    mirrored = 2 * (clip.closest_s or 0) - time[inside][::-1]
-                    pieces.append(self._recorded(clip, power[inside][::-1], mirrored))
+                for part in np.array_split(
+                    inside, 1 + int(len(inside) / self.step_rate) // LONGEST_SECONDS
+                ):
+                    if power[part].any():
+                        pieces += self._both_ways(clip, power[part], time[part])
         return pieces
 
     def _scene(
@@ -131,7 +141,7 @@ class Listener:
     def moved(self, clip: Clip, seed: Sequence[int]) -> list[Piece]:
         """A recording carried past the microphone, with its Doppler shift."""
         rng = default_rng(seed)
-        sound = audio.read(clip.path, SCENE_RATE)
+        sound = self._read(clip.path, SCENE_RATE)
         end = round(min(clip.end_s * SCENE_RATE, len(sound)))
         sound = sound[round(clip.start_s * SCENE_RATE) : end]
         if np.count_nonzero(sound) < SHORTEST_SECONDS * SCENE_RATE:

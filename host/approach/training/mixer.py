@@ -4,6 +4,7 @@ Each class of a data set tends to come from its own microphones and places. So t
 worth learning, every sound gets another gain, colour, pitch, pace and background each time.
 """
 
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -29,8 +30,9 @@ from pulsear.host.approach.training.targets import NOTHING
 
 SECONDS = 8.0  # of a scene
 LEAD_SECONDS = 2.0  # before it, to fill the delays of a scene that does not begin at a reset
-GRACE_SECONDS = 0.8  # in which a sound that has just begun or ended may be misjudged
+GRACE_SECONDS = 0.72  # in which a sound that has just begun or ended may be misjudged
 EVENT_SHARE = 0.5
+RIDING_SHARE = 0.2
 ORIGINS = {"timed": 0.3, "recorded": 0.35, "moved": 0.15, "generated": 0.25}
 CARRIED = {"timed": 0.15, "recorded": 0.5}  # share that is levelled and then moved anew
 
@@ -56,7 +58,7 @@ class Pool:
         self.pieces, self.limits = pieces, np.cumsum(weights) / np.sum(weights)
 
     def draw(self, rng: Generator) -> Piece:
-        return self.pieces[min(np.searchsorted(self.limits, rng.random()), len(self.pieces) - 1)]
+        return self.pieces[bisect_left(self.limits, rng.random(), hi=len(self.pieces) - 1)]
 
 
 class Mixer:
@@ -82,6 +84,8 @@ class Mixer:
         made = np.array([p.origin == "generated" for p in others])
         self.others = Pool(others, size * (0.2 + lasting) * np.where(made, 0.6, 1))
         self.beds = Pool(others, size * (1e-6 + lasting**8) * np.where(made, 2, 1))
+        weather = ([p for p in others if p.kind == kind] for kind in ("wind", "traffic"))
+        self.weather = [Pool(pieces, [1] * len(pieces)) for pieces in weather if pieces]
 
     def _steps(self, seconds: float) -> int:
         return max(1, round(seconds * self.ear.step_rate))
@@ -106,10 +110,10 @@ class Mixer:
         power = piece.power[heard[0] : heard[-1] + 1]
         if piece.source == VEHICLE or rng.random() < 0.4:
             loudness = self.ear.loudness(power, 0.7 if piece.source == VEHICLE else 2)
-            power = power / np.maximum(loudness, 0.02)[:, None]
+            power = np.divide(power, np.maximum(loudness, 0.02)[:, None])
         steps = self.steps + self.lead
         power = power[_to_and_fro(rng, len(power), steps)]
-        if rng.random() < 0.2:
+        if rng.random() < 0.12:
             return piece._replace(power=power, answers=targets.given("steady", steps))
         time = np.arange(steps) / self.ear.step_rate
         track = draw_track(rng, piece.source, rng.uniform(2, 6.5))
@@ -123,6 +127,9 @@ class Mixer:
         piece = (self.events if rng.random() < EVENT_SHARE else self.others).draw(rng)
         if piece.source != OTHER and rng.random() < CARRIED.get(piece.origin, 0):
             piece = self._carried(rng, piece)
+        if piece.source == OTHER and rng.random() < 0.25:  # backgrounds go on and on
+            again = np.arange(max(self.steps + self.lead, len(piece.power))) % len(piece.power)
+            piece = piece._replace(power=piece.power[again], answers=piece.answers[again])
         length = len(piece.power)
         latest = max(length - self.steps, length // 3 if piece.source == OTHER else length // 6)
         start = rng.integers(latest + 1) if length > 1.5 * self.steps or rng.random() < 0.5 else 0
@@ -133,17 +140,20 @@ class Mixer:
             power *= _gain(3 * wander(rng, len(at), self.ear.step_rate, 0.4))[:, None]
         return piece._replace(power=power, answers=piece.answers[at])
 
-    def _background(self, rng: Generator, steps: int) -> Power:
+    def _bed(self, rng: Generator, pool: Pool, steps: int) -> Power:
+        power = pool.draw(rng).power
+        return self._varied(rng, power[_to_and_fro(rng, len(power), steps)], 2)
+
+    def _background(self, rng: Generator, steps: int, riding: bool) -> Power:
         power = np.zeros((steps, self.bands), np.float32)
-        for pool, chance, quietest in (
-            (self.beds, 0.55, -35),
-            (self.beds, 0.2, -35),
-            (self.others, 0.2, -25),
-        ):
+        if riding:  # several sounds at much the same level, which together could pass for a car
+            for pool in (self.beds if rng.random() < 0.5 else self.others, *self.weather):
+                bed = self._bed(rng, pool, steps)
+                power += bed * (_gain(rng.normal(0, 4)) / (bed @ self.ear.weighting + 1e-9).mean())
+            return power * _gain(rng.uniform(-35, -15))
+        for pool, chance in ((self.beds, 0.5), (self.beds, 0.15), (self.others, 0.2)):
             if rng.random() < chance:
-                bed = pool.draw(rng).power
-                bed = self._varied(rng, bed[_to_and_fro(rng, len(bed), steps)], 2)
-                power += bed * _gain(rng.uniform(quietest, -3))
+                power += self._bed(rng, pool, steps) * _gain(rng.uniform(-35, -3))
         if rng.random() < 0.5:  # the white floor of a microphone, or of 16 bits
             cycles = self.ear.hz / (8 * self.ear.step_rate)
             flutter = rng.standard_normal(power.shape, np.float32) * (3 / np.sqrt(cycles + 0.5))
@@ -158,16 +168,18 @@ class Mixer:
         share = (weighted * (piece.power / (piece.power + rest + 1e-20))).sum(1)
         share = ndimage.uniform_filter1d(share / (weighted.sum(1) + 1e-20), self.grace // 2 + 1)
         clear = share > 0.55
-        clear[: self.grace] = False
         lag = self.grace // 3
+        clear[: self.grace - lag] = False
         clear[lag:] &= clear[: len(clear) - lag].copy()
-        answers = np.where(clear, piece.answers, piece.answers | NOTHING | targets.STEADY)
+        answers = np.where(clear, piece.answers, piece.answers | NOTHING)
+        answers[: self.grace] |= targets.STEADY  # the motion cannot be known yet
         answers[np.maximum.accumulate(share) < 0.05] = NOTHING
-        for n, (source, motion) in enumerate(self.classes, 1):
-            if source == piece.source:
-                allowed[: len(answers), n] |= answers & targets.bit(motion) > 0
-                # The event may outlast the sound.
-                allowed[len(answers) : len(answers) + self.grace, n] |= allowed[len(answers) - 1, n]
+        its = {n: c.motion for n, c in enumerate(self.classes, 1) if c.source == piece.source}
+        for n, motion in its.items():
+            bits = targets.bit(motion) if len(its) > 1 else targets.ANY_MOTION
+            allowed[: len(answers), n] |= answers & bits > 0
+            # The event may outlast the sound.
+            allowed[len(answers) : len(answers) + self.grace, n] |= allowed[len(answers) - 1, n]
         allowed[: len(answers), 0] = answers & NOTHING > 0
 
     def scene(self, seed: Sequence[int], from_reset: bool) -> Scene:
@@ -175,7 +187,8 @@ class Mixer:
         rng = default_rng(seed)
         lead = 0 if from_reset else self.lead
         steps = lead + self.steps
-        background = self._background(rng, steps)
+        riding = rng.random() < RIDING_SHARE
+        background = self._background(rng, steps, riding)
         power = background.copy()
         allowed = np.zeros((steps, 1 + len(self.classes)), np.bool_)
         allowed[:, 0] = True
@@ -184,6 +197,8 @@ class Mixer:
         while at < steps - self.grace:
             piece = self._draw(rng)
             sound = piece.power[: steps - at] * _gain(rng.normal(0, 5))
+            if riding and piece.source == OTHER and rng.random() < 0.7:
+                sound[:] = 0
             if rng.random() < 0.3:
                 fade = np.arange(1, len(sound) + 1, dtype=np.float32) / self._steps(
                     0.4 * rng.random()

@@ -13,7 +13,6 @@ from pulsear.host import audio
 from pulsear.host.approach import competitive
 from pulsear.host.approach.labels import MOTIONS, OTHER, Clip
 from pulsear.host.approach.training import targets
-from pulsear.host.approach.trial import check_times
 
 MOST_SECONDS = 600  # the rule runs on every sample, and its few neurons gain nothing from more
 EXCERPT_SECONDS = 10
@@ -40,7 +39,6 @@ def _lessons(
     rate, tick = params.sample_rate, params.design().tick_samples
     for clip in clips:
         sound = audio.read(clip.path, rate)
-        check_times([clip], len(sound) / rate)
         start = max(clip.start_s, (clip.closest_s or 0) - EXCERPT_SECONDS / 2)
         sound = sound[round(start * rate) : round(min(clip.end_s, start + EXCERPT_SECONDS) * rate)]
         time = np.arange(1, len(sound) // tick + 1) * tick / rate

@@ -45,8 +45,8 @@ def along_track(track: Track, time: Wave, lasting: bool) -> Answers:
     since = time - track.closest_s
     far = STEADY | (0 if lasting else NOTHING)
     answers = np.where(since < 0, APPROACHING | far, RECEDING | far)
-    answers[rise > 2] = APPROACHING
-    answers[rise < -2] = RECEDING
+    answers[rise > 1.7] = APPROACHING
+    answers[rise < -1.7] = RECEDING
     answers[(since > -0.3) & (since < 0.35)] = ANY_MOTION
     answers[(rise == 0) & (abs(since) > 1)] = STEADY
     return answers.astype(np.uint8)
@@ -61,9 +61,11 @@ def from_level(db: Wave, step_rate: float, trusted: bool) -> Answers:
     db = ndimage.uniform_filter1d(ndimage.median_filter(db, second | 1, mode="nearest"), second)
     padded = np.pad(db, second, mode="edge")
     past, future = db - padded[: len(db)], padded[2 * second :] - db
-    answers = STEADY | APPROACHING * (past > 1.5) | RECEDING * (past < -1)
+    if np.ptp(db) < 3:
+        return given("steady", len(db))
+    answers = STEADY | APPROACHING * (past > -0.5) | RECEDING * (past < 0)
     if trusted:
-        answers[(past > 2.5) & (future > 1.5)] = APPROACHING
+        answers[(past > 1.5) & (future > 1.5)] = APPROACHING
         answers[(past < -3) & (future < -1)] = RECEDING
         answers[db < db.max() - 10] |= NOTHING
     return answers.astype(np.uint8)
