@@ -1,0 +1,2 @@
+from .associative import Memory as Memory
+from .reproduction import reproduce_nakagawa as reproduce_nakagawa

@@ -1,0 +1,28 @@
+from typing import Any
+
+import click
+
+from pulsear import api
+from pulsear.cli.options import format_option
+from pulsear.cli.output import print_json, print_table
+
+
+@click.command("nakagawa")
+@click.option("--trials", default=30, show_default=True, help="For each point; the paper has 1000.")
+@click.option(
+    "--plot", default="nakagawa.png", show_default=True, help="Where to draw the figures."
+)
+@click.option("--seed", default=0, show_default=True)
+@format_option()
+def command(style: str, **options: Any) -> None:
+    """Figures 1 to 3: how many patterns the entropy memory recalls, and from how far."""
+    claims = api.memory.reproduce_nakagawa(**options)
+    if style == "json":
+        print_json(claims)
+    else:  # capacities differ in their fourth place
+        rows = (
+            (row["claim"], row["paper"] and str(row["paper"]), f"{row['measured']:.4f}")
+            for row in claims
+        )
+        print_table(["claim", "paper", "measured"], rows)
+    click.echo(f"Drew {options['plot']}", err=True)

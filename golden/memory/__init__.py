@@ -1,0 +1,1 @@
+"""The entropy associative memory, and the associatron that it is compared with."""

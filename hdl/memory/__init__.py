@@ -1,0 +1,1 @@
+"""Recall from the entropy associative memory."""

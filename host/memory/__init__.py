@@ -1,0 +1,1 @@
+"""Files of patterns, and the experiments on the associative memory."""

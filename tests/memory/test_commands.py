@@ -1,0 +1,53 @@
+"""`pulsear reproduce nakagawa`, and the files of `--core memory`."""
+
+import json
+
+import numpy as np
+import pytest
+
+from pulsear import api
+from pulsear.api.cores import open_core
+from pulsear.golden.errors import InputError
+from pulsear.host.memory import store
+
+
+def test_reproduce_nakagawa(pulsear, tmp_path):
+    plot = tmp_path / "figures.png"
+    code, out, _ = pulsear(
+        "reproduce", "nakagawa", "--trials", 4, "--plot", plot, "--format", "json"
+    )
+    ours, limit, *others = json.loads(out)
+    assert (code, ours["paper"], plot.read_bytes()[1:4]) == (0, 0.9999, b"PNG")
+    assert 0.95 <= ours["measured"] <= limit["measured"] + 0.02
+    assert max(row["measured"] for row in others if "associatron" in row["claim"]) < 0.4
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "101\n001\n",
+        "\ufeff# two\r\n+-+\r\n\r\n--+",
+        "1,-1,1\n-1,-1,+1\n",
+        "1.0;0.0;1.0\n0;0;1\n;;\n",
+    ],
+)
+def test_patterns_as_people_write_them(tmp_path, text):
+    (tmp_path / "p.txt").write_bytes(text.encode())
+    assert store.read_patterns(tmp_path / "p.txt").tolist() == [[1, -1, 1], [-1, -1, 1]]
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [("101\n01\n", "line 2: 2 values"), ("1 0.5\n", "line 1"), ("", "no patterns")],
+)
+def test_bad_patterns(tmp_path, text, cause):
+    (tmp_path / "p.txt").write_text(text)
+    with pytest.raises(InputError, match=cause):
+        store.read_patterns(tmp_path / "p.txt")
+
+
+def test_a_saved_memory_is_the_cores_model(tmp_path):
+    memory = api.memory.Memory(np.eye(20), power=9)
+    memory.save(tmp_path / "m.npz")
+    assert open_core("memory", tmp_path / "m.npz")[1].image() == memory.model.image()
+    assert open_core("memory", tmp_path / "m.npz", ["power=5"])[1].image()[0] == 5
