@@ -1,0 +1,1 @@
+"""The Takagi-Sugeno network, its learning rules, and what it hears of speech and music."""

@@ -1,0 +1,149 @@
+"""Takagi-Sugeno inference in fixed point: what the gateware computes, and every decision uses.
+
+A record is up to 31 inputs, one signed byte in each word, and then RUN plus a network's number.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pulsear.golden.chain import Chain
+from pulsear.golden.kernel import kernel
+from pulsear.golden.music.fuzzy import Rules
+from pulsear.golden.packets import packets
+from pulsear.golden.params import require
+from pulsear.golden.softmin import Softmin, SoftminDesign, round_starts
+
+NETWORKS, RULES, COLUMNS = 4, 32, 32  # column 0 is the bias
+RUN = 1 << 8
+UNIT = 32  # an input, centre or sharpness of 1
+REACH = 127 / UNIT
+LOGIT = 256  # an output, weight or bias of 1
+BITS = 15  # of a cost and of an output
+MIDDLE = 1 << BITS - 1  # is added to outputs, so that the divider needs no signs
+DISTANCE_SHIFT, COST_SHIFT, OUTPUT_SHIFT = 3, 10, 5
+LAST = 1 << 7  # in the sharpness of a network's last rule, column 0
+ENTRY = np.dtype([("centre", "i1"), ("sharpness", "u1"), ("weight", "<i2")])
+SOFTMIN = SoftminDesign(RULES, tag_bits=BITS, cost_bits=BITS, peak=1023)
+
+
+def _integers(values: NDArray, one: int, kind: type[np.signedinteger]) -> NDArray:
+    most = np.iinfo(kind).max
+    return np.rint(values * one).clip(-most, most).astype(kind)
+
+
+@dataclass(frozen=True, eq=False)
+class Network:
+    """Rules as integers, and the mean and spread that turn features into their inputs."""
+
+    mean: NDArray[np.float32]
+    spread: NDArray[np.float32]
+    centres: NDArray[np.int8]
+    sharpness: NDArray[np.int8]
+    weights: NDArray[np.int16]
+    biases: NDArray[np.int16]
+
+    def __post_init__(self) -> None:
+        rules, inputs = self.biases.size, self.mean.size
+        require(0 < rules <= RULES, f"a network has 1 to {RULES} rules")
+        require(0 < inputs < COLUMNS, f"a network has 1 to {COLUMNS - 1} inputs")
+        found = [(array.dtype.str[1:], array.shape) for array in vars(self).values()]
+        row, table = (inputs,), (rules, inputs)
+        wanted = [("f4", row)] * 2 + [("i1", table)] * 2 + [("i2", table), ("i2", (rules,))]
+        require(found == wanted, "a network's arrays do not suit each other")
+        require(self.sharpness.min() >= 0 and self.spread.min() > 0, "a width is not positive")
+        require(np.isfinite([self.mean, self.spread]).all(), "a scale is not a number")
+
+    @classmethod
+    def of(cls, rules: Rules, mean: NDArray, spread: NDArray) -> Self:
+        return cls(
+            mean.astype(np.float32),
+            spread.astype(np.float32),
+            *(_integers(part, UNIT, np.int8) for part in rules[:2]),
+            *(_integers(part, LOGIT, np.int16) for part in rules[2:]),
+        )
+
+    def records(self, features: NDArray, number: int = 0) -> NDArray[np.int16]:
+        inputs = _integers((features - self.mean) / self.spread, UNIT, np.int8).view(np.uint8)
+        return np.column_stack([inputs, np.full(len(inputs), RUN + number, np.int16)])
+
+    def __call__(self, features: NDArray) -> NDArray[np.float32]:
+        """The log-odds for each row of features."""
+        words = self.records(features.reshape(-1, features.shape[-1]))
+        output = Inference(table([self]))(words.ravel()).astype(np.uint8).view("<i2")
+        return output.reshape(features.shape[:-1]).astype(np.float32) / LOGIT
+
+
+def table(networks: Sequence[Network | None]) -> NDArray:
+    """The gateware's memory. A network that is missing has one rule, which gives 0."""
+    entries = np.zeros((NETWORKS, RULES, COLUMNS), ENTRY)
+    counts = np.ones(NETWORKS, int)
+    for n, network in enumerate(networks):
+        if network:
+            counts[n], inputs = network.centres.shape
+            used = entries[n, : counts[n], : inputs + 1]
+            used["centre"][:, 1:], used["sharpness"][:, 1:] = network.centres, network.sharpness
+            used["weight"] = np.column_stack([network.biases, network.weights])
+    entries["sharpness"][np.arange(NETWORKS), counts - 1, 0] = LAST
+    return entries
+
+
+@kernel
+def _fire(
+    words: NDArray, x: NDArray, centres: NDArray, sharp: NDArray, weights: NDArray
+) -> NDArray:
+    """Rows of cost, consequent and `last`. x[0] counts the inputs of the record so far."""
+    out, done = np.empty((np.count_nonzero(words & RUN) * RULES, 3), np.int32), 0
+    for word in words:
+        if not word & RUN:
+            x[0] = min(x[0] + 1, COLUMNS - 1)  # surplus inputs overwrite the last
+            x[x[0]] = np.int8(word)
+            continue
+        n = word % NETWORKS
+        for j in range(RULES):
+            cost, y = 0, weights[n, j, 0] << OUTPUT_SHIFT
+            for i in range(1, x[0] + 1):
+                cost += ((x[i] - centres[n, j, i]) * sharp[n, j, i] >> DISTANCE_SHIFT) ** 2
+                y += x[i] * weights[n, j, i]
+            out[done, 0] = min(cost >> COST_SHIFT, 2 * MIDDLE - 1)
+            out[done, 1] = min(max(y >> OUTPUT_SHIFT, -MIDDLE), MIDDLE - 1) + MIDDLE
+            out[done, 2] = sharp[n, j, 0] == LAST
+            done += 1
+            if sharp[n, j, 0] == LAST:
+                break
+        x[0] = 0
+    return out[:done]
+
+
+class Firing:
+    """Records in; for each rule its cost, tagged with its consequent."""
+
+    def __init__(self, entries: NDArray) -> None:
+        self.fields = [entries[name].astype(np.int32) for name in ("centre", "sharpness", "weight")]
+        self.x = np.zeros(COLUMNS, np.int32)
+
+    def __call__(self, words: NDArray[np.int16]) -> NDArray[np.int32]:
+        return SOFTMIN.pack(*_fire(words.ravel(), self.x, *self.fields).T)
+
+
+def weighted_mean(words: NDArray) -> NDArray[np.int16]:
+    """Each record's consequents, weighted by the normalised strengths and rounded down."""
+    strength, y, last = SOFTMIN.unpack(words)
+    top, bottom = np.add.reduceat([strength * y, strength], round_starts(last), axis=1)
+    return (top // bottom - MIDDLE).astype(np.int16)
+
+
+class Inference(Chain):
+    """Records in; a packet with the output of each."""
+
+    def __init__(self, entries: NDArray) -> None:
+        stages = {
+            "rules": Firing(entries),
+            "strengths": Softmin(SOFTMIN),
+            "mean": weighted_mean,
+            "packets": lambda y: packets(y[:, None]),
+        }
+        super().__init__(stages.items())  # type: ignore[arg-type]
