@@ -12,8 +12,7 @@ from pulsear.boards import report
 from pulsear.boards.board import open_board
 from pulsear.boards.flow import Flow
 from pulsear.golden.device import frames
-from pulsear.golden.errors import CheckError
-from pulsear.golden.params import require
+from pulsear.golden.errors import CheckError, InputError
 from pulsear.host.files import PathLike, atomic, check_writable
 from pulsear.host.settings import Settings
 
@@ -58,12 +57,12 @@ def build(
     netlist = flow.synthesised()
     blocks = report.by_block(netlist, flow.family, list(shell.core.blocks))
     for kind, (used, available) in report.totals(netlist, flow.family).items():
-        largest = max(shell.core.blocks, key=lambda name: blocks[name][kind])
-        require(
-            used <= available,
-            f"the design needs {used} {kind.replace('_', ' ')} and the chip has {available};"
-            f" {largest} takes {blocks[largest][kind]}: lower {knob(largest)}",
-        )
+        if used > available:
+            largest = max(blocks, key=lambda name: blocks[name][kind])
+            raise InputError(
+                f"the design needs {used} {kind.replace('_', ' ')} and the chip has {available};"
+                f" {largest} takes {blocks[largest][kind]}: lower {knob(largest)}"
+            )
 
     placed, clock = flow.placed(), frames.CLOCK / 1e6
     fmax, totals = report.fmax_mhz(placed), report.totals(placed, flow.family)

@@ -4,6 +4,8 @@ import shlex
 from pathlib import Path
 
 import pytest
+from amaranth.hdl import Module, signed
+from amaranth.lib import wiring
 
 from pulsear import api
 from pulsear.api import cores
@@ -13,6 +15,8 @@ from pulsear.boards.board import BOARDS, open_board
 from pulsear.boards.flow import Flow
 from pulsear.golden.approach.presets import PAPER
 from pulsear.golden.errors import InputError
+from pulsear.hdl.core import Core
+from pulsear.hdl.device.queue import Queue
 from tests.approach.models import random_model
 from tests.device import toy
 
@@ -67,15 +71,35 @@ def test_each_board_uses_the_pins_in_the_manual(name):
     ("changes", "message"),
     [
         ({"sample_rate": 48_000}, "sample_rate is 48000"),
-        ({"bank.channels": 24}, "clocks per sample.*bank.channels"),
-        ({"lso.delay": [0, 1.6]}, "sprams.*lso.delay"),
+        ({"bank.channels": 24, "lso.delay": [0, 0.1]}, "clocks per sample.*bank.channels"),
     ],
 )
-def test_what_cannot_run_is_refused_before_placing(tmp_path, monkeypatch, changes, message):
-    monkeypatch.setattr(Flow, "placed", lambda _: pytest.fail("it went on to place"))
+def test_what_cannot_keep_time_is_refused_at_once(tmp_path, monkeypatch, changes, message):
+    monkeypatch.setattr(tools, "run", lambda *_: pytest.fail("a tool ran"))
     model = random_model(PAPER.changed(changes))
     with pytest.raises(InputError, match=message):
         api.build("icebreaker", model, out=tmp_path)
+
+
+def test_what_cannot_fit_is_refused_before_placing(tmp_path, monkeypatch):
+    class Greedy(Core):
+        def __init__(self, model):
+            super().__init__()
+            self.blocks = {"delay": Queue(signed(16), 8192)}
+
+        def elaborate(self, platform):
+            m = Module()
+            m.submodules.delay = delay = self.blocks["delay"]
+            wiring.connect(m, wiring.flipped(self.i), delay.i)
+            m.d.comb += self.o.payload.eq(delay.o.payload.xor()), self.o.valid.eq(delay.o.valid)
+            m.d.comb += delay.o.ready.eq(self.o.ready)
+            return m
+
+    monkeypatch.setitem(cores.CORES, "toy", toy.__name__)
+    monkeypatch.setattr(toy, "ENTRY", toy.ENTRY._replace(component=Greedy))
+    monkeypatch.setattr(Flow, "placed", lambda _: pytest.fail("it went on to place"))
+    with pytest.raises(InputError, match=r"33 block rams and the chip has 30; delay .* lso\.delay"):
+        api.build("icebreaker", core="toy", out=tmp_path)
 
 
 @pytest.mark.parametrize(

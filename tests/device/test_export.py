@@ -1,5 +1,7 @@
 import json
+import os
 import re
+import shutil
 import subprocess
 
 import numpy as np
@@ -17,7 +19,8 @@ from tests.approach.models import untrained
 
 
 def verilate(folder, *arguments):
-    environment = {"PATH": verilator.search_path(), "OBJCACHE": "ccache", "HOME": folder}
+    path = verilator.search_path()
+    environment = os.environ | {"PATH": path, "OBJCACHE": shutil.which("ccache", path=path) or ""}
     subprocess.run(["verilator", *arguments], cwd=folder, env=environment, check=True, timeout=300)
 
 
@@ -56,8 +59,10 @@ def test_change_a_neuron_verify_and_export(pulsear, tmp_path):
     assert code and verdict == "FAIL"
 
     script = "read_verilog ear_approach.v; synth_xilinx -top ear_approach -flatten; check -assert"
-    cells = tools.yosys(f"{script}; stat", tmp_path).rpartition("Printing statistics")[2]
-    assert "DSP48E1" in cells and "RAMB" in cells and "$" not in cells
+    tools.yosys(f"{script}; tee -o cells.json stat -json", tmp_path)
+    cells = json.loads((tmp_path / "cells.json").read_text())["design"]["num_cells_by_type"]
+    assert cells["DSP48E1"] == 6 and cells["RAMB36E1"] > 0
+    assert not [kind for kind in cells if kind.startswith("$") and kind != "$scopeinfo"]
 
 
 @pytest.mark.parametrize(("size", "block"), [("sparse", "drive"), ("dense", "traces")])
