@@ -32,5 +32,5 @@ $(BIN)/python:
 	touch $@
 
 .venv/installed-test: pyproject.toml constraints.txt | $(BIN)/python
-	$(BIN)/pip install --quiet -c constraints.txt -e '.[test,train]'
+	$(BIN)/pip install --quiet -c constraints.txt -e '.[test,train,cluster]'
 	touch $@ .venv/installed

@@ -20,3 +20,4 @@ from .reproduction import train_paper as train_paper
 from .training import train as train
 from .verification import verify as verify
 from .demonstration import demo as demo
+from .sweeping import sweep as sweep

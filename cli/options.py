@@ -31,3 +31,20 @@ def model_options(command: F) -> F:
     return click.option(
         "--model", default="street", show_default=True, help="street, paper or a model file."
     )(settings_options(command))
+
+
+def _use_dask(ctx: click.Context, _: click.Parameter, address: str | None) -> None:
+    if address:
+        from pulsear.host.cluster import dask_cluster
+
+        ctx.with_resource(dask_cluster(address))
+
+
+def dask_option(command: F) -> F:
+    return click.option(
+        "--dask",
+        metavar="ADDRESS",
+        expose_value=False,
+        callback=_use_dask,
+        help="Work on this Dask scheduler's cluster, which must see the same files.",
+    )(command)

@@ -4,7 +4,7 @@ from typing import Any
 import click
 
 from pulsear import api
-from pulsear.cli.options import format_option, model_options
+from pulsear.cli.options import dask_option, format_option, model_options
 from pulsear.cli.output import BadFiles, print_rows
 from pulsear.host.sheets import csv_line
 
@@ -35,6 +35,7 @@ def report(rows: Iterable[dict[str, Any]], style: str, live: bool) -> None:
 @model_options
 @click.option("--plot", metavar="FILE", help="Draw the levels, firings and events.")
 @click.option("--trace", metavar="FILE", help="Save every stage's integers as NPZ.")
+@dask_option
 @format_option("csv", "audacity")
 def command(
     files: tuple[str, ...], plot: str | None, trace: str | None, style: str, **options: Any

@@ -113,15 +113,14 @@ def trace_input(counts: NDArray[np.int16], bits: int) -> NDArray[np.int16]:
 
 
 @kernel
-def _compare(x: NDArray, rows: NDArray, row: int, per_step: int, ladder: NDArray) -> NDArray:
+def _compare(x: NDArray, rows: NDArray, row: int, per_step: int, passed: NDArray) -> NDArray:
+    """a > rung * b for the rungs up to (a - 1) // b, and `passed` counts those."""
     out = np.empty((len(x), per_step), np.uint8)
     for t in range(len(x)):
         for k in range(per_step):
-            a, b = np.int32(x[t, rows[row, 0]] << RUNG_SHIFT), x[t, rows[row, 1]]
-            position = np.int32(0)
-            for rung in range(len(ladder)):
-                position = np.int32(position + (a > np.int32(ladder[rung] * b)))
-            out[t, k] = position
+            a, b = x[t, rows[row, 0]] << RUNG_SHIFT, x[t, rows[row, 1]]
+            ratio = np.uint32(a - 1) // np.uint32(b) if b else np.uint32(1 << 15)
+            out[t, k] = passed[min(ratio, np.uint32(1 << 15))] if a else 0
             row = row + 1 if row + 1 < len(rows) else 0
     return out
 
@@ -132,10 +131,10 @@ class Lso:
     def __init__(self, design: LsoDesign) -> None:
         self.per_step = design.per_step
         self.rows = np.array(design.rows, np.uint16)
-        self.ladder = np.array(design.ladder, np.int16)
+        self.passed = np.bincount(design.ladder, minlength=(1 << 15) + 1).cumsum().astype(np.uint8)
         self.row = 0
 
     def __call__(self, traces: NDArray[np.int16]) -> NDArray[np.uint8]:
-        out = _compare(traces, self.rows, self.row, self.per_step, self.ladder)
+        out = _compare(traces, self.rows, self.row, self.per_step, self.passed)
         self.row = (self.row + out.size) % len(self.rows)
         return out

@@ -84,6 +84,11 @@ class Model:
     def loaded_weights(self) -> Weights:
         """The weights as the network runs them, with beta or the sensitivity worked in."""
         weights, network = dict(self.weights), self.design.network
+        step = 1 << 8 - self.params.network.weight_bits
+        for name in weights:
+            if name.endswith((".weights", ".recurrent")):
+                rounded = np.rint(weights[name] / step) * step
+                weights[name] = np.minimum(rounded, 128 - step).astype(np.int8)
         if isinstance(network, LayersDesign):
             # Output 0 is the input potential, which has no label.
             quiet = np.concatenate([[False], weights["labels"] == 0])

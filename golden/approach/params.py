@@ -90,6 +90,7 @@ class NetworkParams(Frozen):
     sensitivity: float = param(
         0.0, "log-odds added to every event, for a network with layers", REFLASHING, ge=-8, le=8
     )
+    weight_bits: int = param(8, "bits kept of each weight, to study width", REFLASHING, ge=2, le=8)
 
 
 class Params(Frozen):
@@ -117,6 +118,8 @@ class Params(Frozen):
             )
         else:
             require(self.network.sensitivity == 0, "network.sensitivity needs network.layers")
+            whole = self.network.weight_bits == 8
+            require(whole or not self.learning.on_device, "learning.on_device needs 8-bit weights")
             require(self.conp.rounds == 1, "conp.rounds needs network.layers")
         return self
 

@@ -11,7 +11,7 @@ from pydantic import Field, model_validator
 
 from pulsear.golden.kernel import kernel
 from pulsear.golden.leaky import BITS
-from pulsear.golden.params import Frozen, param, require
+from pulsear.golden.params import SYNTHESIS, Frozen, param, require
 
 ENVELOPE_BITS = BITS - 1  # without the sign
 
@@ -31,7 +31,9 @@ class PulsesDesign(Frozen):
 
 class PulsesParams(Frozen):
     step: int = param(1, "samples of the filter bank per network step", ge=1, le=4096)
-    bits: int = param(1, "width of a step's pulse count; the pulse rate fills it", ge=1, le=BITS)
+    bits: int = param(
+        1, "width of a step's pulse count; the pulse rate fills it", SYNTHESIS, ge=1, le=BITS
+    )
 
     def design(self, channels: int) -> PulsesDesign:
         most = self.step * ((1 << ENVELOPE_BITS) - 1)
