@@ -69,6 +69,8 @@ def build(
     if fmax < clock:
         raise CheckError(f"timing closes at {fmax:.1f} MHz, under the clock's {clock:.0f}")
     bitstream = placed / flow.family.bitstream
+    if bitstream.stat().st_size > platform.flash_offset:
+        raise InputError(f"{board}: its flash_offset lies inside the bitstream")
     clocks = {name: getattr(block, "cycles", None) for name, block in shell.core.blocks.items()}
     result = {
         "board": board,

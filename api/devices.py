@@ -55,6 +55,7 @@ def _listening(
     port: Port, entry: Entry, model: Any, play: PathLike | None, seconds: float | None
 ) -> Iterator[tuple[watching.Heard, float | None]]:
     """The frames, and how long to listen: a simulation ends with its sound."""
+    require(seconds is None or 0 < seconds < float("inf"), "--seconds must be above zero")
     require(play is None or port == SIMULATED, "--play is for --port sim")
     sound = None if play is None else np.concatenate(list(entry.read(play, model)))
     with connect(port, entry, model) as connection:
@@ -106,12 +107,12 @@ def record(
     """
     entry, model = open_core("approach", model)
     health, problems = watching.Health(), list[watching.Record]()
-    limit = None if seconds is None else round(seconds * frames.SAMPLE_RATE)
     with (
         atomic(out) as scratch,
         _listening(port, entry, model, play, seconds) as (heard, seconds),
         soundfile.SoundFile(scratch, "w", frames.SAMPLE_RATE, 1, "PCM_16", format="WAV") as file,
     ):
+        limit = None if seconds is None else round(seconds * frames.SAMPLE_RATE)
         log.info("Recording; Ctrl-C ends it")
         try:
             for time_s, lost, frame in watching.timed(heard, seconds):

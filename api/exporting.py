@@ -1,10 +1,12 @@
 """A core, or one block of it, as Verilog."""
 
 import re
+import warnings
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from amaranth.hdl import UnusedElaboratable
 from numpy.typing import NDArray
 
 from pulsear.api.building import save
@@ -20,6 +22,9 @@ from pulsear.host.files import PathLike
 from pulsear.host.settings import Settings
 
 WORDS = 30_000  # of input for a bench: enough to fill the paper's delay line and fire
+
+# One block is exported out of a whole core, and Amaranth would warn of each of the others.
+warnings.filterwarnings("ignore", r"<pulsear\.", UnusedElaboratable)
 
 
 def _stimulus(entry: Entry, model: Any, file: PathLike | None, words: int) -> NDArray:

@@ -44,10 +44,10 @@ module @{name}_bench;
         $fatal;
       end
       if (idle == PATIENCE) begin
-        if (sent < INPUTS || checked < OUTPUTS) begin
-          $display("FAIL: stopped after %0d inputs and %0d outputs", sent, checked);
-          $fatal;
-        end
+        $display("FAIL: stopped after %0d inputs and %0d outputs", sent, checked);
+        $fatal;
+      end
+      if (sent == INPUTS && checked == OUTPUTS && idle == 4096) begin  // and nothing more came
         $display("PASS: %0d outputs", checked);
         $finish;
       end
