@@ -15,7 +15,7 @@ from pulsear.boards.export.bench import bench
 from pulsear.boards.export.verilog import verilog
 from pulsear.golden.approach.lso import trace_input
 from pulsear.golden.params import require
-from pulsear.hdl.core import Core
+from pulsear.hdl.core import Block, Core
 from pulsear.host.audio import quantise
 from pulsear.host.device.sweep import sweep
 from pulsear.host.files import PathLike
@@ -80,6 +80,7 @@ def export(
     )
     stimulus = _stimulus(entry, model, input_file, words)
     stages = {"": stimulus, **entry.golden(model).trace(stimulus)}
+    part: Block
     if block is None:
         part, weights, inputs = whole, model.image(), stimulus
         expected, what = list(stages.values())[-1], f"the {core} core"

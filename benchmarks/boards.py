@@ -21,7 +21,7 @@ from pulsear.sim.device.microphones import PARTS
 PRESETS = "paper", "street"
 BUILDS = [
     *((board, p, "i2s") for board in ("icebreaker", "upduino_v3", "ulx3s") for p in PRESETS),
-    *(("icebreaker", preset, "pdm") for preset in PRESETS),
+    ("icebreaker", "paper", "pdm"),
 ]
 COUNTS = "logic_cells", "block_rams", "sprams", "multipliers", "cycles_per_sample"
 
@@ -42,10 +42,10 @@ def builds() -> None:
 def netlists() -> None:
     from pulsear.sim.device import pins
 
-    for preset, seconds in zip(PRESETS, (0.6, 0.3), strict=True):
+    for preset, seconds in zip(PRESETS, (0.58, 0.25), strict=True):
         entry, model = open_core("approach", preset)
         golden = partial(entry.golden, model)
-        case = pins.Case(make_image(entry, model), golden, PARTS["INMP441"], sweep(seconds), 5)
+        case = pins.Case(make_image(entry, model), golden, PARTS["SPH0645"], sweep(seconds), 5)
         pins.run(Flow(open_board("icebreaker"), make_shell(entry, model)), case, synthesised=True)
 
 

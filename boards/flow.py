@@ -8,7 +8,7 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from amaranth.build import ResourceError
+from amaranth.build.res import ResourceError
 from amaranth.vendor import SiliconBluePlatform
 
 from pulsear.boards import tools
