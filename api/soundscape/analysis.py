@@ -1,0 +1,74 @@
+"""Comparing sound with a map."""
+
+import logging
+from collections.abc import Callable
+from typing import Any
+
+from pulsear.api.soundscape.maps import calibrated, load_map
+from pulsear.golden.soundscape import bands, som
+from pulsear.golden.soundscape.model import Model
+from pulsear.host.batch import Files, OnError
+from pulsear.host.files import PathLike, check_writable
+from pulsear.host.soundscape.summary import Summary, match
+from pulsear.host.soundscape.timeline import Reading, Timeline
+
+log = logging.getLogger(__name__)
+
+Rows = list[dict[str, Any]]
+
+
+def analyse(
+    files: Files,
+    model: Model | PathLike,
+    *,
+    report: PathLike | None = None,
+    calibration: float | None = None,
+    weighting: str | None = None,
+    dates: str | None = None,
+    on_seconds: Callable[[Rows], object] | None = None,
+    on_error: OnError = None,
+) -> dict[str, Any]:
+    """The acoustic summary: `typical` sounds, the 1,000 rarest `events`, `hours` and `notes`.
+
+    `report` names an HTML file to write. `on_seconds` is given the rows of `seconds`, up to an hour
+    at a time. The other options are those of `train`; the calibration is the map's unless given.
+    """
+    if report is not None:
+        check_writable(report)
+    model = load_map(model, calibrated(calibration))
+    reading, summary = Reading(model.params.calibration, weighting, dates), Summary(model)
+    with Timeline(files, reading, on_error) as timeline:
+        timeline.require_bands(model.bands)
+        for block in timeline.blocks(model.params.features, model.bands):
+            found = match(model, block)
+            summary.add(found)
+            if on_seconds:
+                on_seconds(found.rows())
+    if 2 * summary.rare > summary.seconds:
+        log.warning("Most of this is rare: is the map from this place, meter and calibration?")
+    events = [row for row, _ in summary.ranked()]
+    document = {
+        "files": len(timeline.files),
+        "seconds": summary.seconds,
+        "rare": summary.rare,
+        "threshold": round(float(som.distance(model.thresholds.rare)), 2),
+        "bands": bands.named(model.bands),
+        "calibration": reading.calibration if any(f.source.audio for f in timeline.files) else None,
+        "typical": [row for row, _ in summary.typical()],
+        "events": events,
+        "event_count": summary.event_count,
+        "hours": summary.by_hour(),
+        "notes": timeline.notes,
+    }
+    if report is not None:
+        from pulsear.host.soundscape.report import write
+
+        write(report, summary, document)
+    return document
+
+
+def seconds(files: Files, model: Model | PathLike, **options: Any) -> Rows:
+    """Each second's `file`, `time_s`, `clock`, `unit`, `distance`, `rare` and `laeq`."""
+    rows: Rows = []
+    analyse(files, model, on_seconds=rows.extend, **options)
+    return rows

@@ -1,0 +1,98 @@
+"""Training, updating and opening maps."""
+
+import logging
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pulsear.golden.params import require
+from pulsear.golden.soundscape import bands, training
+from pulsear.golden.soundscape.features import SIZE
+from pulsear.golden.soundscape.model import Model, Params
+from pulsear.host.batch import Files, OnError
+from pulsear.host.files import PathLike, check_writable
+from pulsear.host.settings import Settings, gather
+from pulsear.host.soundscape import store
+from pulsear.host.soundscape.header import LEAST_BANDS
+from pulsear.host.soundscape.timeline import Reading, Timeline
+
+log = logging.getLogger(__name__)
+
+MOST_SECONDS = 86_400  # in static training; more are sampled down to this
+SHORT_SECONDS = 120
+
+
+class Trained(NamedTuple):
+    model: Model
+    seconds: int
+
+
+def load_map(
+    model: Model | PathLike, settings: Settings = (), config: PathLike | None = None
+) -> Model:
+    found = model if isinstance(model, Model) else store.load(model)
+    return found.changed(gather(settings, config))
+
+
+def calibrated(calibration: float | None) -> dict[str, float]:
+    return {} if calibration is None else {"calibration": calibration}
+
+
+def sampled(timeline: Timeline, params: Params, seed: int = 0) -> NDArray[np.int16]:
+    """At most a day of features, in order. At random, so as not to beat with a daily rhythm."""
+    count = min(timeline.seconds, MOST_SECONDS)
+    chosen = np.sort(np.random.default_rng(seed).choice(timeline.seconds, count, replace=False))
+    features, at = np.empty((count, SIZE), np.int16), 0
+    for block in timeline.blocks(params.features, timeline.bands):
+        first, last = np.searchsorted(chosen, [at, at + len(block.features)])
+        features[first:last] = block.features[chosen[first:last] - at]
+        at += len(block.features)
+    return features
+
+
+def _fresh(timeline: Timeline, params: Params, seed: int) -> Model:
+    require(len(timeline.bands) >= LEAST_BANDS, "the inputs have too few bands in common")
+    if len(timeline.bands) < bands.COUNT:
+        log.warning("The map keeps to %s: other bands are missing", bands.named(timeline.bands))
+    if timeline.seconds < SHORT_SECONDS:
+        log.warning("%d s is little to learn a place from", timeline.seconds)
+    return training.train(sampled(timeline, params, seed), params, timeline.bands, seed)
+
+
+def train(
+    files: Files,
+    out: PathLike | None = None,
+    *,
+    start: Model | PathLike | None = None,
+    calibration: float | None = None,
+    weighting: str | None = None,
+    dates: str | None = None,
+    seed: int = 0,
+    settings: Settings = (),
+    config: PathLike | None = None,
+    on_error: OnError = None,
+) -> Trained:
+    """Learn what is usual in sound files, meter logs or folders of them.
+
+    With `start`, that map goes on by dynamic learning instead. `calibration` is the sound level in
+    dB of audio whose RMS is full scale, and is kept with the map. `weighting` (A, C or Z) and
+    `dates` (dmy, mdy or ymd) are for logs that leave them in doubt.
+    """
+    if out is not None:
+        check_writable(out)
+    require(seed >= 0, "a seed is not negative")
+    changes = gather(settings, config) | calibrated(calibration)
+    old = None if start is None else load_map(start, changes)
+    params = old.params if old else Params().changed(changes)
+    with Timeline(files, Reading(params.calibration, weighting, dates), on_error) as timeline:
+        log.info("Learning from %s s", f"{timeline.seconds:,}")
+        if old:
+            timeline.require_bands(old.bands)
+            blocks = (block.features for block in timeline.blocks(params.features, old.bands))
+            model = training.update(old, blocks, timeline.seconds)
+        else:
+            model = _fresh(timeline, params, seed)
+    if out is not None:
+        store.save(model, out)
+    return Trained(model, timeline.seconds)

@@ -1,0 +1,1 @@
+"""Soundscape analysis after Oldoni et al.: loudness, features, a map and LEGION."""

@@ -1,0 +1,1 @@
+"""The soundscape core in gateware, one module per block."""

@@ -1,0 +1,1 @@
+"""Recordings and meter logs in, acoustic summaries out."""

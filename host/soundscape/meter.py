@@ -1,0 +1,227 @@
+"""A sound level meter's third-octave log, as levels a second at a time."""
+
+import csv
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import cached_property, partial
+from itertools import islice
+from operator import itemgetter
+from pathlib import Path
+
+import charset_normalizer
+import numpy as np
+from numpy.typing import NDArray
+
+from pulsear.golden.errors import InputError
+from pulsear.golden.params import require
+from pulsear.golden.soundscape import bands
+from pulsear.host.soundscape import clock, header, stamps
+from pulsear.host.soundscape.source import Source, seconds
+
+SUFFIXES = {".csv", ".tsv", ".txt", ".log", ".dat"}
+WORKBOOKS = {".xls", ".xlsx", ".xlsm", ".ods", ".numbers"}
+HEAD_LINES = 400  # within which the table must start
+LONGEST_LINE = 1 << 16
+ROWS = 4096  # at a time
+LEVELS = -100, 194  # dB; meters write values outside these for "no reading"
+LATEST = 1 << 33  # seconds
+SECTION = re.compile(r"#.*results", re.IGNORECASE)  # an XL2 log also has a table of totals
+Row = tuple[float, int, list[float]]  # time, offset from UTC, levels
+Steadied = tuple[float, float, list[float]]  # clock time, time without daylight saving, levels
+
+
+@contextmanager
+def _lines(path: Path) -> Iterator[Iterator[str]]:
+    with path.open("rb") as file:
+        guess = charset_normalizer.from_bytes(file.read(LONGEST_LINE), steps=2).best()
+    with path.open(encoding=guess.encoding if guess else "utf-8", errors="replace") as text:
+        yield (line.lstrip("\ufeff") for line in iter(partial(text.readline, LONGEST_LINE), ""))
+
+
+def _dates_in(path: Path) -> set[str]:
+    with _lines(path) as lines:
+        found = (clock.NUMERIC_DATE.search(line, 0, 80) for line in lines)
+        return {date[0] for date in found if date and len(date[1]) <= 2}
+
+
+class Calendar:
+    """Tells 03/04 from 04/03 by the user's word, or by the other dates in the logs."""
+
+    def __init__(self, logs: Sequence[Path], order: str | None) -> None:
+        require(order in (None, *clock.ORDERS), f"dates are in the order {', '.join(clock.ORDERS)}")
+        self.logs, self.order = logs, order
+
+    @cached_property
+    def _all_dates(self) -> set[str]:
+        return {date for log in self.logs if log.is_file() for date in _dates_in(log)}
+
+    def order_of(self, path: Path, date: str) -> str:
+        if self.order:
+            return self.order
+        orders = clock.orders_of(date)
+        require(orders, f"{date!r} is not a date")
+        if len(orders) > 1:
+            orders = clock.orders_of(date, _dates_in(path)) or orders
+        if len(orders) > 1:
+            orders = clock.orders_of(date, self._all_dates) or orders
+        choices = " or ".join(f"--dates {order}" for order in orders)
+        require(len(orders) == 1, f"the date {date!r} is ambiguous: give {choices}")
+        return orders[0]
+
+
+class Log:
+    """Rows that cannot be read are left out, as gaps, and named in `notes`."""
+
+    def __init__(self, path: Path, calendar: Calendar, weighting: str | None) -> None:
+        self.path, self.notes = path, list[str]()
+        require(path.suffix.lower() not in WORKBOOKS, f"{path}: save the workbook as CSV first")
+        with _lines(path) as lines:
+            head = list(islice(lines, HEAD_LINES))
+        self.header = table = header.find(head, str(path))
+        self.weighting = weighting or header.weighting(table, head, str(path))
+        if not self.weighting:
+            self.notes.append("bands name no weighting and are read as unweighted (--weighting)")
+        elif self.weighting != "Z":
+            self.notes.append(f"bands are {self.weighting}-weighted; the weighting was taken off")
+        if statistic := re.search("max|min|peak", table.label):
+            self.notes.append(f"bands are {statistic[0]} levels, so LAeq is not an average")
+        self.section = [line for line in head[: table.line] if SECTION.match(line)][-1:]
+        self.stamped_at_end = any(line.startswith("XL2") for line in head[: table.line])
+
+        rows = enumerate(header.split(head, table.separator), 1)
+        for line, row in islice(rows, table.line + 1, None):
+            levels = (row[column] for column in table.columns if column < len(row))
+            if 2 * sum(bool(re.match(r"\W*\d", cell)) for cell in levels) > len(table.columns):
+                try:
+                    order_of = partial(calendar.order_of, path)
+                    self.stamps = stamps.find(table.names, table.others, row, order_of)
+                except InputError as error:
+                    raise InputError(f"{path}, line {line}: {error}") from None
+                return
+        raise InputError(f"{path}: there are no levels under its header")
+
+    def _table(self, lines: Iterable[str]) -> Iterator[str]:
+        """Lines outside the table, or its repeats in a joined file, come as empty ones."""
+        inside, heading = True, ""
+        for at, line in enumerate(lines):
+            if at == self.header.line:
+                heading = line
+            elif self.section and at > self.header.line and SECTION.match(line):
+                inside = line.split() == self.section[0].split()
+            yield line if inside and at > self.header.line and line != heading else ""
+
+    def _levels(self, cells: Sequence[str]) -> list[float]:
+        """The slow way, which names the cell at fault."""
+        levels = []
+        for band, column in zip(self.header.bands, self.header.columns, strict=True):
+            cell = cells[column].strip() if column < len(cells) else ""
+            try:
+                levels.append(stamps.number(cell))
+            except ValueError:
+                levels.append(np.nan)
+            fault = f"{cell[:20]!r} is not a level" if cell else "no level"
+            require(LEVELS[0] < levels[-1] < LEVELS[1], f"{fault} at {bands.NOMINAL[band]:g} Hz")
+        return levels
+
+    def _rows(self) -> Iterator[Row]:
+        table, good, bad, first_fault = self.header, 0, 0, ""
+        pick, width = itemgetter(*table.columns), len(table.names)
+        with _lines(self.path) as lines:
+            for line, cells in enumerate(header.split(self._table(lines), table.separator), 1):
+                try:
+                    require(not "".join(cells[width:]).strip(), "more cells than the header")
+                    try:
+                        levels = list(
+                            map(float, "|".join(pick(cells)).replace(",", ".").split("|"))
+                        )
+                        plain = LEVELS[0] < min(levels) <= max(levels) < LEVELS[1]
+                        plain &= len(levels) == len(table.columns) and sum(levels) == sum(levels)
+                    except (ValueError, IndexError):
+                        plain = False
+                    levels = levels if plain else self._levels(cells)
+                    time, offset = self.stamps.read(cells)
+                    require(0 <= time < LATEST, "its time is out of range")
+                except (ValueError, IndexError, OverflowError) as error:
+                    if sum(any(map(str.isdigit, cell)) for cell in cells) >= 2:  # not a caption
+                        cause = error if isinstance(error, InputError) else "no readable time"
+                        bad, first_fault = bad + 1, first_fault or f"line {line}: {cause}"
+                else:
+                    good += 1
+                    yield time, offset, levels
+        require(good > bad, f"{self.path}, {first_fault or 'line 1: no rows'}")
+        if bad:
+            self.notes.append(f"{bad:,} of its rows were left out; the first is {first_fault}")
+
+    def _steadied(self, rows: Iterable[Row]) -> Iterator[Steadied]:
+        """Each row's clock time, and that time without the steps of daylight saving."""
+        days = shift = 0
+        last, last_offset = None, 0
+        for wall, offset, levels in rows:
+            wall += days
+            step = 0 if last is None else wall - last
+            if self.stamps.wraps and abs(step) > clock.DAY / 2:
+                turn = clock.DAY if step < 0 else -clock.DAY
+                days, wall = days + turn, wall + turn
+            elif last is not None and offset != last_offset:
+                shift -= offset - last_offset
+            elif abs(abs(step) - clock.HOUR) <= 2 and clock.changes(int(wall - step), int(wall)):
+                shift -= clock.HOUR if step > 0 else -clock.HOUR
+                self.notes.append(f"daylight saving sets its clock to {clock.shown(wall)}")
+            last, last_offset = wall, offset
+            yield wall, wall + shift, levels
+
+    def _grid(self, times: NDArray) -> float:
+        """What to add to a time before rounding it down to its second."""
+        steps = np.abs(np.diff(times))
+        interval = float(np.median(steps[steps > 1e-6])) if (steps > 1e-6).any() else 1.0
+        frozen = len(times) > 1 and not steps.any()
+        require(
+            interval < 1.2 and not frozen,
+            f"{self.path}: its times have no seconds: format that column as hh:mm:ss"
+            if frozen or (interval == 60 and (steps == 0).any())
+            else f"{self.path}: its rows are {interval:g} s apart, and 1 s or less is needed",
+        )
+        require(interval > 1e-3, f"{self.path}: its time column is not in seconds")
+        # Slow rows keep their own phase, so that jitter does not push two into one second.
+        phase = times[0] - np.floor(times[0] + 0.05) if interval > 0.75 else 0
+        return float(interval / 2 - phase - interval * self.stamped_at_end)
+
+    def blocks(self) -> Iterator[NDArray]:
+        """Rows that follow one another within a second are averaged by energy."""
+        rows, held, grid = self._steadied(self._rows()), list[Steadied](), None
+        correction = bands.weighting(self.weighting or "Z")[self.header.bands]
+        while batch := held + (new := list(islice(rows, ROWS))):
+            wall, time, levels = map(np.array, zip(*batch, strict=True))
+            grid = self._grid(time) if grid is None else grid
+            wall, time = np.floor([wall + grid, time + grid]).astype(np.int64)
+            starts = np.flatnonzero(np.diff(time, prepend=time[0] - 1))
+            end = starts[-1] if len(new) == ROWS else len(batch)  # a second may run on
+            require(end, f"{self.path}: over {ROWS} rows in turn have the same time")
+            held, starts = batch[end:], starts[starts < end]
+            power = np.add.reduceat(bands.energy(levels[:end] - correction), starts)
+            full = np.full((len(starts), bands.COUNT), bands.SILENT)
+            full[:, self.header.bands] = bands.decibels(
+                power / np.diff(starts, append=end)[:, None]
+            )
+            yield seconds(wall[starts], time[starts], full)
+
+
+def read(path: Path, calendar: Calendar, weighting: str | None = None) -> Source:
+    def blocks() -> Iterator[NDArray]:
+        with _tidy_errors(path):
+            yield from log.blocks()
+
+    with _tidy_errors(path):
+        log = Log(path, calendar, weighting)
+    return Source(str(path), log.header.bands, False, log.stamps.dated, blocks(), log.notes)
+
+
+@contextmanager
+def _tidy_errors(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}") from None
+    except (csv.Error, UnicodeError) as error:
+        raise InputError(f"{path}: not a readable table ({error})") from None

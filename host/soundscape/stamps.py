@@ -1,0 +1,86 @@
+"""Finding the columns that say when each row of a log was measured."""
+
+import re
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from pulsear.golden.errors import InputError
+from pulsear.host.soundscape import clock
+
+DATE_NAME = re.compile(r"dat[eua]|fecha|\bday\b|jour|\btag\b")
+TIME_NAME = re.compile(r"time|zeit|heure|hora|tijd|\btid|\bora\b|stamp|sec|elapsed|^t(?![a-z])")
+ASIDE = re.compile(r"timer|duration|dauer|elapsed|\bend|stop")  # used if there is nothing else
+UNIX_SECONDS, UNIX_MILLISECONDS = 1e8, 1e11  # anything greater is one of these
+SPREADSHEET_DAYS = range(20_000, 80_000)
+
+
+class Stamps(NamedTuple):
+    read: Callable[[Sequence[str]], tuple[float, int]]  # a row's time and its offset from UTC
+    dated: bool
+    wraps: bool = False  # at midnight
+
+
+def number(text: str) -> float:
+    """With a decimal point or comma, and any unit."""
+    return float(text.lower().replace(",", ".").replace("\u2212", "-").strip("' \u00a0db()a"))
+
+
+def _is_number(text: str) -> bool:
+    return bool(re.fullmatch(r"\d+([.,]\d*)?(e[-+]?\d+)?", text.strip(), re.IGNORECASE))
+
+
+def _first(columns: list[int], names: Sequence[str], wanted: re.Pattern[str]) -> int | None:
+    def rank(column: int) -> tuple[bool, bool]:
+        return bool(ASIDE.search(names[column])), not wanted.search(names[column])
+
+    return min(columns, key=rank, default=None)
+
+
+def _date_text(cell: str) -> str:
+    return clock.TIME.sub("", cell) if ":" in cell else cell
+
+
+def find(
+    names: Sequence[str], columns: list[int], row: Sequence[str], order_of: Callable[[str], str]
+) -> Stamps:
+    """From the first row of levels. `order_of` says how to read its date."""
+    columns = [column for column in columns if column < len(row)]
+
+    def holds_date(column: int) -> bool:
+        text, named = _date_text(row[column]), DATE_NAME.search(names[column])
+        plain = named and (
+            re.search(r"^\s*(\d{8}T?|\d{5})\s*$", text) or clock.NAMED_DATE.search(text)
+        )
+        stamped = ":" in row[column] and clock.NAMED_DATE.search(text)
+        return bool(clock.NUMERIC_DATE.search(text) or plain or stamped)
+
+    date = _first(list(filter(holds_date, columns)), names, DATE_NAME)
+    time = _first([c for c in columns if clock.TIME.search(row[c])], names, TIME_NAME)
+    counts = [c for c in columns if c != date and _is_number(row[c])]
+    count = _first([c for c in counts if TIME_NAME.search(names[c])], names, TIME_NAME)
+    if time is None and count is None:
+        count = _first([c for c in counts if DATE_NAME.search(names[c])], names, DATE_NAME)
+
+    if date is not None and (time is not None or count is not None):
+        order = order_of(_date_text(row[date]).strip())
+
+        def read(cells: Sequence[str]) -> tuple[float, int]:
+            day = clock.midnight(_date_text(cells[date]), order)
+            if time is None:  # a spreadsheet's fraction of a day
+                return day + number(cells[count or 0]) * clock.DAY, 0
+            since, offset = clock.time_of_day(cells[time])
+            return day + since, offset
+
+        if time is not None or number(row[count or 0]) < 1:
+            return Stamps(read, dated=True)
+    if time is not None:
+        return Stamps(lambda cells: clock.time_of_day(cells[time]), dated=False, wraps=True)
+    if count is None:
+        raise InputError("no column holds a time, so gaps could not be told: add one")
+    first, start, scale = number(row[count]), 0, 1.0
+    if first > UNIX_MILLISECONDS or re.search(r"(?<![a-z])ms\b", names[count]):
+        scale = 1e-3
+    elif int(first) in SPREADSHEET_DAYS and not re.search(r"sec|(?<![a-z])s\b", names[count]):
+        start, scale = clock.SPREADSHEET_EPOCH, clock.DAY
+    dated = first > UNIX_SECONDS or bool(start)
+    return Stamps(lambda cells: (start + scale * number(cells[count]), 0), dated)
