@@ -4,7 +4,7 @@ FOLDERS := api boards cli golden hdl host sim
 # Appended, so that tools already installed come first.
 export PATH := $(PATH):$(CURDIR)/.tools/bin
 
-.PHONY: demo test lint clean
+.PHONY: demo test lint wheel clean
 
 demo: .venv/installed
 	$(BIN)/pulsear demo
@@ -20,6 +20,17 @@ lint: .venv/installed-test
 	mkdir -p build/src/pulsear
 	for folder in $(FOLDERS); do ln -sfn ../../../$$folder build/src/pulsear/$$folder; done
 	cd build/src && ../../$(BIN)/mypy --config-file ../../pyproject.toml -p pulsear
+
+# The last commit, as a wheel from its git URL, installed and run away from the checkout.
+wheel: .venv/installed
+	rm -rf build/wheel
+	$(BIN)/pip wheel --quiet --no-deps --wheel-dir build/wheel git+file://$(CURDIR)
+	$(BIN)/pip install --quiet --no-deps --target build/wheel/site build/wheel/*.whl
+	cd build/wheel && export PYTHONPATH=$$PWD/site PULSEAR_CACHE=$(CURDIR)/build/cache && \
+	  $(CURDIR)/$(BIN)/python -c "import pulsear.api as a; assert '/site/' in a.__file__" && \
+	  site/bin/pulsear demo --out . --seconds-verified 0.5 && \
+	  site/bin/pulsear detect demo.wav --model paper && \
+	  site/bin/pulsear build --board icebreaker --model paper --out .
 
 clean:
 	rm -rf .venv .tools build

@@ -20,11 +20,10 @@ def main() -> None:
     given = np.load(sys.argv[1])
     b.set_device("cpp_standalone", directory=sys.argv[3])
     b.defaultclock.dt = dt = b.second / int(given["rate"])
-    # A pulse takes effect on the step that makes it, so each layer has its own slot.
     order = iter(range(100))
 
     def group(size: int, model: str, update: str, threshold: str, **more: object) -> b.NeuronGroup:
-        neurons = b.NeuronGroup(size, model, threshold=threshold, **more)
+        neurons = b.NeuronGroup(size, model, threshold=threshold, **{"reset": ""} | more)
         neurons.run_regularly(update, when="thresholds", order=next(order))
         neurons.thresholder["spike"].order = next(order)
         return neurons

@@ -5,6 +5,7 @@ python benchmarks/peers.py PYTHON_WITH_BRIAN2 [--write]
 Brian2 2.9 needs NumPy below 2.4, so it runs in an environment of its own.
 """
 
+import os
 import subprocess
 import sys
 import tempfile
@@ -73,6 +74,7 @@ async def every_clock(dut: Any) -> None:
 
 
 def main() -> None:
+    os.environ["PATH"] += os.pathsep + str(Path(__file__).resolve().parent.parent / ".tools/bin")
     with tempfile.TemporaryDirectory() as scratch:
         given, found, timing = (Path(scratch, name) for name in ("in.npz", "out.npz", "time"))
         weights = MODEL.weights["conp.weights"] / UNIT

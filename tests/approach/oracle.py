@@ -1,4 +1,4 @@
-"""The equations of Iwasa et al. in floating point, neuron by neuron. Short, slow and independent."""
+"""The equations of Iwasa et al. in floating point, neuron by neuron: short and slow."""
 
 import numpy as np
 from scipy import signal

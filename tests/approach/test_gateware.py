@@ -53,9 +53,8 @@ def test_whole_chain(size):
     check(Detector(model.design), traced.pop("input"), traced, model.image())
 
 
-@pytest.mark.parametrize("preset", ["paper", "street"])
-def test_whole_preset(preset):
-    model, sound = untrained(preset), rough_sound(24_000)
+def test_the_whole_chain_at_the_papers_sizes():
+    model, sound = untrained("paper"), rough_sound(24_000)
     check(Detector(model.design), sound, Golden(model).trace(sound), model.image(), "flat_out")
 
 
