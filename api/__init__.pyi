@@ -2,6 +2,7 @@ from . import memory as memory
 from . import music as music
 from . import soundscape as soundscape
 from .building import build as build
+from .demonstration import demo as demo
 from .detection import detect as detect
 from .detection import listen as listen
 from .detection import plot as plot
@@ -17,7 +18,6 @@ from .models import describe as describe
 from .models import load_model as load_model
 from .reproduction import reproduce_iwasa as reproduce_iwasa
 from .reproduction import train_paper as train_paper
+from .sweeping import sweep as sweep
 from .training import train as train
 from .verification import verify as verify
-from .demonstration import demo as demo
-from .sweeping import sweep as sweep

@@ -86,7 +86,7 @@ def sweep(
     retrain = seeds > 1 or _needs_training(base.params, changes[0])
     # Rows count as done only if everything but the grid is as it was.
     clips = label_files.read(labels) if labels else []
-    sounds = [(clip._replace(path=clip.path.name), clip.path.stat().st_size) for clip in clips]
+    sounds = [(clip.path.name, clip.path.stat().st_size, *clip[3:], clip.source) for clip in clips]
     basis = repr(
         (base.params, base.image(), sorted(fixed.items()), retrain and clips != [], sounds)
     )

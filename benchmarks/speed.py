@@ -46,14 +46,14 @@ def clocked(job: Callable[[], object]) -> float:
 
 
 def command(words: list[str]) -> tuple[float, float]:
-    """Seconds, and peak megabytes. GNU time starts it, so this process's own memory is not counted."""
+    """Seconds and peak megabytes. GNU time starts it, so this process's memory is not counted."""
     timed = ["time", "-f", "%M", "-o", "peak", PROGRAM, *words]
     seconds = clocked(partial(subprocess.run, timed, check=True, capture_output=True))
     return seconds, int(Path("peak").read_text()) / 1024
 
 
 def rows(words: str, function: Callable[[str], object] | None, *sizes: str) -> Iterator[Row]:
-    """`{}` in `words` is the input's name. The first size is run once before, to warm the caches."""
+    """`{}` in `words` is the input's name. The first size is repeated, to warm the caches."""
     for n, size in enumerate(sizes or ["-"]):
         arguments = [word.format(size) for word in words.split()]
         quick = LENGTHS.get(size, 0) < 10 and "verify" not in words

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from pydantic import Field, model_validator
 
 from pulsear.golden.errors import InputError
-from pulsear.golden.kernel import inline, kernel
+from pulsear.golden.kernel import Int, inline, kernel
 from pulsear.golden.params import Frozen, UInt15, require
 
 BITS = 15  # of input and output, so that their difference fits a 16-bit multiplier
@@ -54,13 +54,13 @@ class LeakyDesign(Frozen):
 
 
 @inline
-def top(y: int, shift: int) -> int:
+def top(y: int, shift: int) -> Int:
     """y >> shift. It fits 32 bits, so a logical shift will do, and that one is vectorised."""
     return np.int32(np.uint64(y) >> np.uint64(shift))
 
 
 @inline
-def follow(y: int, x: int, rate: int, shift: int) -> int:
+def follow(y: int, x: int, rate: int, shift: int) -> Int:
     return y + np.int64(np.int32(rate)) * np.int32(x - top(y, shift))
 
 

@@ -38,7 +38,7 @@ def command(
     if style == "json":
         print_json(results)
     else:
-        rows = [(r["file"], r["compared"], r["mismatches"]) for r in results]
+        rows: list[tuple] = [(r["file"], r["compared"], r["mismatches"]) for r in results]
         if len(results) == 1:
             rows += [(f"  {name}", *n.values()) for name, n in results[0].get("stages", {}).items()]
         print_table(["file", "compared", "mismatches"], rows)

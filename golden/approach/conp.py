@@ -108,7 +108,7 @@ def compete(
             out[t, j] = firing[j]
         push = control * is_open * (int(above == 1) - int(above > 2))  # the gate is one of them
         if fired == FIRED and t >= wait:
-            winner = firing.argmax()
+            winner = int(firing.argmax())
         t += 1
     state[1][:], state[2][:] = y, resting
     return t, push, winner

@@ -19,7 +19,7 @@ from pydantic import Field, model_validator
 
 from pulsear.golden.approach import decimator
 from pulsear.golden.errors import InputError
-from pulsear.golden.kernel import inline, kernel
+from pulsear.golden.kernel import Int, inline, kernel
 from pulsear.golden.params import Frozen, Int16, param, require
 
 BITS = 31  # two multipliers take 15 and 16 of them
@@ -142,13 +142,13 @@ def _unit_gain(a: Section, b: Section, shift: int, omega: float) -> tuple[Sectio
 
 
 @inline
-def _scaled(total: int, shift: int) -> int:
+def _scaled(total: Int, shift: int) -> Int:
     # Only the low 32 bits are kept, so a logical shift will do, and that one is vectorised.
     return np.int32(np.uint64(total) >> np.uint64(shift))
 
 
 @inline
-def _section(x: int, k: NDArray, state: NDArray, n: int, c: int, shift: int) -> int:
+def _section(x: Int, k: NDArray, state: NDArray, n: int, c: int, shift: int) -> Int:
     band = np.int64(state[2 * n + 1, c])
     low = np.int32(state[2 * n, c] + _scaled(k[4 * n, c] * band, shift))
     push = np.int64(x) * k[4 * n + 1, c] + band * k[4 * n + 2, c] + np.int64(low) * k[4 * n + 3, c]

@@ -18,7 +18,7 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field, model_validator
 
-from pulsear.golden.kernel import inline, kernel
+from pulsear.golden.kernel import Int, inline, kernel
 from pulsear.golden.params import Frozen, require
 
 SHIFT = 7
@@ -119,7 +119,7 @@ class LayersDesign(Frozen):
 
 
 @inline
-def _dot(a: NDArray, b: NDArray) -> int:
+def _dot(a: NDArray, b: NDArray) -> Int:
     total = np.int32(0)
     for k in range(len(a)):
         total = np.int32(total + a[k] * b[k])

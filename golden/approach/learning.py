@@ -76,7 +76,7 @@ def teach(weights: NDArray, traces: NDArray, alpha: int) -> None:
         weights[k] = w
         square += w * w
     # 2^30 is the right length. The sum has 32 bits, as in the gateware.
-    excess = np.int32(square - (1 << 30)) >> 15
+    excess = int(np.int32(square - (1 << 30))) >> 15
     excess = min(max(excess, -ONE - 1), ONE)
     for k in range(len(weights)):
         w = weights[k] + (~excess * weights[k] + HALF >> PRODUCT_SHIFT)

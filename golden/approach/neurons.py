@@ -6,14 +6,14 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field, model_validator
 
-from pulsear.golden.kernel import inline, kernel
+from pulsear.golden.kernel import Int, inline, kernel
 from pulsear.golden.leaky import LeakyDesign, follow, top
 from pulsear.golden.params import Frozen, require
 
 ABOVE, FIRED = 1, 2  # the bits of a neuron's output
 Threshold = Annotated[int, Field(ge=-(1 << 14), lt=1 << 14)]
 Constants = tuple[int, int, int]  # rate, shift, rest
-State = tuple[NDArray, NDArray, NDArray]  # thresholds, potentials, steps of rest left
+State = tuple[NDArray, ...]  # thresholds, potentials, steps of rest left
 
 
 class NeuronsDesign(Frozen):
@@ -30,8 +30,8 @@ class NeuronsDesign(Frozen):
 
 @inline
 def step(
-    y: int, resting: int, drive: int, threshold: int, allowed: bool, constants: Constants
-) -> tuple[int, int, int]:
+    y: int, resting: Int, drive: int, threshold: int, allowed: bool, constants: Constants
+) -> tuple[Int, Int, Int]:
     """A neuron's next potential and steps of rest, and its ABOVE and FIRED bits."""
     rate, shift, rest = constants
     y = follow(y, drive, rate, shift)

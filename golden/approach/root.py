@@ -74,8 +74,8 @@ class Root:
     """31-bit values in, 15-bit ones out: 2^14 is the root of twice full scale."""
 
     def __init__(self, design: RootDesign) -> None:
-        end = np.float32(1 << MAGNITUDE_BITS).view(np.uint32)
-        magnitudes = np.arange(0, end, 1 << FLOAT_SHIFT, np.uint32).view(np.float32)
+        end = int(np.float32(1 << MAGNITUDE_BITS).view(np.uint32))
+        magnitudes = np.arange(0, end, 1 << FLOAT_SHIFT, dtype=np.uint32).view(np.float32)
         table = np.array(design.table, np.int16)[address(magnitudes.astype(np.int64))]
         self.table = np.stack([table << OUTPUT_SHIFT, ~table], axis=1).ravel()
 

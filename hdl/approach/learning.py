@@ -4,6 +4,7 @@ import math
 from typing import Any
 
 from amaranth.hdl import Cat, Module, Mux, Signal, signed
+from amaranth.lib import data
 
 from pulsear.golden.approach.learning import FINE, HALF, ONE, PRODUCT_SHIFT, LearningDesign
 from pulsear.golden.approach.synapses import DRIVE_SHIFT, SynapsesDesign
@@ -28,7 +29,7 @@ class Learner(Block):
 
     def __init__(self, design: LearningDesign, network: SynapsesDesign) -> None:
         self.design, self.network = design, network
-        self.firing, self.heard = Signal(FIRING), Signal()
+        self.firing, self.heard = data.View(FIRING, Signal(FIRING.size)), Signal()
         self.cycles = max(4 * network.inputs, 4 * network.outputs + 4) + 2
         self.lesson_cycles = 8 * network.rows * network.inputs + 3
         super().__init__(firing_pair(network.inputs), DRIVE, load=True)

@@ -1,6 +1,7 @@
 """A picture of one run: the levels, the paper's figures 6 and 7, the firings and the events."""
 
 from collections.abc import Iterable, Sequence
+from typing import Any
 
 import numpy as np
 from matplotlib import colormaps
@@ -9,7 +10,7 @@ from numpy.typing import NDArray
 
 from pulsear.golden.approach.detector import Detector
 from pulsear.golden.approach.events import decisions
-from pulsear.golden.approach.model import Model
+from pulsear.golden.approach.model import Class, Model
 from pulsear.golden.approach.neurons import FIRED
 from pulsear.host.approach.alerts import Event, Tracker
 from pulsear.host.plots import plain
@@ -87,7 +88,8 @@ def draw(summary: Summary, title: str) -> Figure:
     figure = Figure(figsize=(11, 8), layout="constrained")
     figure.suptitle(plain(title))
     names = [str(n) for n in range(INTERVALS)]
-    axes = figure.subplot_mosaic([["level"] * INTERVALS, names, ["raster"] * INTERVALS])
+    layout: Any = [["level"] * INTERVALS, names, ["raster"] * INTERVALS]
+    axes = figure.subplot_mosaic(layout)
     end, ticks = float(summary.seconds(columns)), _ticks(list(model.params.bank.centres))
 
     edges = summary.seconds(np.arange(columns + 1))
@@ -118,7 +120,9 @@ def draw(summary: Summary, title: str) -> Figure:
             color=colours[kind] if kind else QUIET, label=plain(" ".join(kind or ["no event"])),
         )  # fmt: skip
     for event in summary.events:
-        raster.axvspan(event.start_s, event.end_s, color=colours[event[2:]], alpha=0.15, lw=0)
+        raster.axvspan(
+            event.start_s, event.end_s, color=colours[Class(*event[2:])], alpha=0.15, lw=0
+        )
     raster.set(xlim=(0, end), ylim=(-1, len(labels)), xlabel="s", ylabel="neuron, by class")
     raster.set_title("CONP's firings, and events (shaded)")
     figure.legend(loc="outside lower center", ncols=4, markerscale=3, frameon=False)
