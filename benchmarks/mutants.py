@@ -4,7 +4,6 @@ python benchmarks/mutants.py [COUNT] [--write]
 """
 
 import ast
-import copy
 import os
 import random
 import shutil
@@ -39,21 +38,19 @@ def mutants(source: str) -> Iterator[tuple[int, str, str]]:
     """Each fault's line, what it is, and the whole module with it."""
     tree = ast.parse(source)
     bodies = [n for n in ast.walk(tree) if isinstance(n, ast.FunctionDef) and n.name == "elaborate"]
-    inside = {id(node) for body in bodies for node in ast.walk(body)}
-    for at, old in enumerate(ast.walk(tree)):
-        if id(old) not in inside:
-            continue
-        changed = copy.deepcopy(tree)
-        new = list(ast.walk(changed))[at]
-        if isinstance(new, ast.BinOp) and type(new.op) in SWAPS:
-            new.op = SWAPS[type(new.op)]()
-        elif isinstance(new, ast.UnaryOp) and isinstance(new.op, ast.Invert):
-            new.operand = ast.UnaryOp(ast.Invert(), new.operand)
-        elif isinstance(new, ast.Call) and ast.unparse(new).endswith((".eq(0)", ".eq(1)")):
-            new.args = [ast.Constant(1 - new.args[0].value)]
+    for node in [node for body in bodies for node in ast.walk(body)]:
+        if isinstance(node, ast.BinOp) and type(node.op) in SWAPS:
+            field, wrong = "op", SWAPS[type(node.op)]()
+        elif isinstance(node, ast.UnaryOp) and isinstance(node.op, ast.Invert):
+            field, wrong = "operand", ast.UnaryOp(ast.Invert(), node.operand)
+        elif isinstance(node, ast.Call) and ast.unparse(node).endswith((".eq(0)", ".eq(1)")):
+            field, wrong = "args", [ast.Constant(1 - node.args[0].value)]
         else:
             continue
-        yield old.lineno, f"`{ast.unparse(old)}` as `{ast.unparse(new)}`", ast.unparse(changed)
+        before, right = ast.unparse(node), getattr(node, field)
+        setattr(node, field, wrong)
+        yield node.lineno, f"`{before}` as `{ast.unparse(node)}`", ast.unparse(tree)
+        setattr(node, field, right)
 
 
 def caught(package: Path, selection: str) -> bool:

@@ -20,7 +20,7 @@ def _power_up(platform: Any, shape: Shape | int, depth: int) -> list[int]:
 
 def rom(m: Module, name: str, shape: Shape | int, words: Sequence[int]) -> ReadPort:
     """Add a table in block RAM to `m`. Its data follow the address by one clock."""
-    memory = Memory(shape=shape, depth=max(2, len(words)), init=words, attrs=BLOCK_RAM)
+    memory: Memory = Memory(shape=shape, depth=max(2, len(words)), init=words, attrs=BLOCK_RAM)
     m.submodules[name] = memory
     return memory.read_port()
 
@@ -63,9 +63,10 @@ class StateRam(wiring.Component):
         if bits >= 8 and self.slots < 1 << bits:
             address = self.r_addr | self.blank.replicate(bits)
         contents = _power_up(platform, self.shape, self.slots)
-        m.submodules.words = words = Memory(
+        words: Memory = Memory(
             shape=self.shape, depth=1 << len(address), init=contents, attrs=BLOCK_RAM
         )
+        m.submodules.words = words
         read, write = words.read_port(), words.write_port()
         m.d.comb += [
             read.addr.eq(address),
@@ -102,7 +103,8 @@ class BulkRam(wiring.Component):
             self._sprams(m)
             return m
         contents = _power_up(platform, 16, self.depth)
-        m.submodules.words = words = Memory(shape=16, depth=self.depth, init=contents)
+        words: Memory = Memory(shape=16, depth=self.depth, init=contents)
+        m.submodules.words = words
         read, write = words.read_port(), words.write_port(granularity=4)
         m.d.comb += [
             read.addr.eq(self.addr),

@@ -20,7 +20,7 @@ from pulsear.sim.probe import Probe
 
 CLOCK_NS = 10
 PATIENCE = 10_000  # idle clocks that end a run
-LONGEST = 200_000_000  # clocks
+SLOWEST = 1000  # clocks for each value in or out, after which a run has failed
 
 
 class Case(NamedTuple):
@@ -64,14 +64,14 @@ async def start(dut: Any, case: Case, stall: int) -> None:
     await FallingEdge(dut.clk)
     dut.rst.value, dut.stall.value = 1, stall
     dut.words.value, dut.bytes.value = len(case.words), len(case.image)
+    dut.most.value = sum(values.size for values in case.expected.values())
     await FallingEdge(dut.clk)
     dut.rst.value = 0
 
 
 async def finish(dut: Any, case: Case) -> None:
-    await with_timeout(RisingEdge(dut.finished), LONGEST * CLOCK_NS, "ns")
-    assert dut.loaded.value == len(case.image), "it stopped taking its image"
-    assert dut.sent.value == len(case.words), "it stopped taking input"
+    values = len(case.words) + len(case.image) + int(dut.most.value)
+    await with_timeout(RisingEdge(dut.finished), (values * SLOWEST + 2 * PATIENCE) * CLOCK_NS, "ns")
     assert not dut.broken.value, "its output changed while it waited"
     taps, values = np.frombuffer(Path("taps.bin").read_bytes(), "<i4").reshape(-1, 2).T
     stage = np.array([case.stages.index(name) for name in case.stages])[taps]
@@ -79,6 +79,8 @@ async def finish(dut: Any, case: Case) -> None:
     comparison.add(case.expected, {n: values[stage == case.stages.index(n)] for n in case.stages})
     fault = comparison.finish()
     assert fault is None, fault
+    assert dut.loaded.value == len(case.image), "it stopped taking its image"
+    assert dut.sent.value == len(case.words), "it stopped taking input"
     assert all(comparison.compared.values()), "the stimulus does not reach every stage"
 
 

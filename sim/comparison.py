@@ -13,7 +13,7 @@ class Mismatch(NamedTuple):
     """None for a value means that side never produced one."""
 
     stage: str
-    index: int  # among all the stage's values
+    index: int  # type: ignore[assignment]  # among all the stage's values
     golden: int | None
     gateware: int | None
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from amaranth.back import rtlil
+from amaranth.back.rtlil import convert
 from amaranth.hdl import Assert, Assume, Cat, Elaboratable, Module, Signal, Value
 from amaranth.lib import stream
 
@@ -77,8 +77,8 @@ class Contract(Elaboratable):
     def elaborate(self, platform: Any) -> Module:
         m = Module()
         m.submodules.block = block = self.block
-        m.d.sync += [Assume(holds_still(m, link)) for link in self.inputs]
-        m.d.sync += Assert(holds_still(m, block.o, self.terms))
+        m.d.sync += [Assume(holds_still(m, link), "an input holds still") for link in self.inputs]
+        m.d.sync += Assert(holds_still(m, block.o, self.terms), "the output holds still")
         if self.pace:
             words, clocks = self.pace
             taken, spent = Counter(words, "taken"), Signal(range(clocks + 1))
@@ -89,7 +89,7 @@ class Contract(Elaboratable):
                 taken.advance(m)
                 with m.If(taken.last):
                     m.d.sync += spent.eq(0)
-            m.d.sync += Assert(spent < clocks)
+            m.d.sync += Assert(spent < clocks, "it keeps its pace")
         return m
 
 
@@ -98,7 +98,7 @@ def prove(design: Elaboratable, ports: Sequence[Any], abstract: bool = True) -> 
     abc = shutil.which("yosys-abc")
     if abc is None:
         raise InputError("proofs need yosys-abc; `make test` installs it")
-    text = rtlil.convert(design, ports=ports, emit_src=False)
+    text = convert(design, ports=ports, emit_src=False)
     script = SCRIPT.format(timeout=TIMEOUT, abstract=ABSTRACT * abstract)
 
     def run(folder: Path) -> None:

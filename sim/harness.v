@@ -6,12 +6,12 @@ module harness;
 
   // Set by the testbench.
   reg rst = 1;
-  reg [31:0] words = 0, bytes = 0;
+  reg [31:0] words = 0, bytes = 0, most = 0;  // `most` is the values that golden makes
   reg [7:0] stall = 0;  // of 256: the chance that an end of a stream waits another clock
   // Read by the testbench.
-  reg [31:0] sent = 0, loaded = 0, idle = 0;
+  reg [31:0] sent = 0, loaded = 0, idle = 0, made = 0;
   reg broken = 0;  // the output was withdrawn or changed before it was taken
-  wire finished = idle >= `PATIENCE;
+  wire finished = idle >= `PATIENCE || made > most;
   /* verilator public_off */
 
   reg [31:0] input_words[0:(1<<18)-1];
@@ -50,17 +50,19 @@ module harness;
     loaded <= next_byte;
     idle <= moved || o_valid || next_word != sent || next_byte != loaded ? 0 : idle + 1;
 
+    made <= made + $countones(moved);
+
     waiting <= o_valid && !o_ready;
     offered <= o_payload;
     if (waiting && (!o_valid || o_payload != offered)) broken <= 1;
 
     if (rst) begin
-      {i_valid, load_valid, waiting, broken, sent, loaded, idle} <= 0;
+      {i_valid, load_valid, waiting, broken, sent, loaded, idle, made} <= 0;
       if (log) $fclose(log);
       log = $fopen("taps.bin", "wb");
     end else begin
       `RECORD
-      if (idle == `PATIENCE - 1) $fflush(log);
+      if (idle == `PATIENCE - 1 || made + $countones(moved) > most) $fflush(log);
     end
   end
 endmodule

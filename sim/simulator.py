@@ -7,7 +7,7 @@ from importlib import resources
 from pathlib import Path
 
 import numpy as np
-from amaranth.back import rtlil
+from amaranth.back.rtlil import convert
 from numpy.typing import NDArray
 
 from pulsear.golden.errors import CheckError
@@ -45,7 +45,7 @@ class Simulator:
         taps = " ".join(f"X({n},{s.signed * (32 - s.width)})" for n, s in enumerate(probe.shapes))
         stage = ",".join(str(self.stages.index(name)) for name in probe.stages)
         self.library = lib = compile_library(
-            rtlil.convert(probe, platform=Junk(), emit_src=False),
+            convert(probe, platform=Junk(), emit_src=False),
             resources.files(__package__).joinpath("simulator.cc").read_text(),
             [f"TAPS(X)={taps}", f"STAGE={stage}", *["WAVES"] * waves],
             debug=waves,
