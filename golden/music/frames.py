@@ -28,7 +28,7 @@ def magnitudes(framed: NDArray, padded: int) -> NDArray[np.float32]:
     """Spectra in which a full-scale sine peaks at 1, without DC or rumble."""
     window = hann(framed.shape[1])
     spectra = np.abs(fft.rfft((framed - framed.mean(1, keepdims=True)) * window, padded))
-    audible = np.clip(fft.rfftfreq(padded, 1 / RATE) / 30 - 1, 0, 1)
+    audible = np.clip(fft.rfftfreq(padded, 1 / RATE) / 15 - 1, 0, 1)
     return spectra * (audible * 2 / window.sum()).astype(np.float32)
 
 

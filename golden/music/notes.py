@@ -29,7 +29,9 @@ LEAD = 10  # frames of silence put first, so that a note on the first sample has
 # The path's scores, in log-odds.
 WORST, BEST = -5.0, 3.0  # of one frame
 ENTRY = 14.0  # the cost of a new note, less its onset's score
-REPEAT = 3.0  # the onset score that starts the same note again
+HARMONIC = 0, 12, 19, 24  # semitones
+BLIP = 5  # frames; no note is as short
+REPEAT = 4.0  # the onset score that starts the same note again
 SHORTEST = 8  # frames of a repeated note
 ECHO, LAG = 12, 3  # frames before a turn of the path to seek its attack; how late a start may be
 SPEAKS, SLOWEST = 8.0, 2  # dB under its peak at which a note starts; the most frames that takes
@@ -118,9 +120,13 @@ def _spans(path: NDArray, onset: NDArray) -> list[list[int]]:
         first = min(start, max(start - ECHO, spans[-1][0] + SHORTEST if spans else 0))
         attack = first + int(onset[first : start + 4].argmax())
         cuts = [min(start, attack + LAG) if onset[attack] > 0 else start]
-        if spans and spans[-1][2] == midi and start - spans[-1][1] < 30 and onset[attack] < 0:
-            cuts = [spans.pop()[0]]  # a fading note that came back, with no new attack
-        elif spans:
+        if spans and start - spans[-1][1] < 30 and onset[attack] < 0:
+            # With no attack it is the last note still: back from a lull, or heard by a harmonic.
+            began, ended, before = spans[-1]
+            if abs(before - midi) in HARMONIC:
+                cuts, midi = [began], before if ended - began > end - start else midi
+                spans.pop()
+        if spans:
             spans[-1][1] = min(spans[-1][1], cuts[0])
         again = start + SHORTEST + np.flatnonzero(peaks[start:end][SHORTEST:-SHORTEST])
         spans += [[a, b, midi] for a, b in pairwise([*cuts, *again.tolist(), end])]
@@ -140,7 +146,7 @@ def decode(heard: Heard, scores: NDArray, onset: NDArray) -> list[Note]:
     found = []
     for start, end, number in _spans(path, onset):
         first = max(LEAD, start + _spoken(heard.level[start:end]))
-        if first < end:
+        if first < end and end - start > BLIP:
             found.append(Note((first - LEAD) / FRAME_RATE, (end - LEAD) / FRAME_RATE, number))
     return found
 

@@ -13,6 +13,7 @@ from scipy import fft, ndimage
 from pulsear.golden.music.frames import RATE, decibels, hann, later, magnitudes, unit
 
 LOWEST, HIGHEST = 36, 96  # C2 and C7
+LOW = 50  # under this a harmonic is narrower than the window's own peak
 CANDIDATES = 5
 FEATURES = 23
 WINDOW, PADDED = 1024, 2048
@@ -59,13 +60,18 @@ def _read(rows: NDArray, places: NDArray) -> NDArray:
     return (low + (flat - below) * (high - low)).reshape(places.shape)
 
 
-def _periodicity(power: NDArray, lags: NDArray) -> NDArray:
-    correlation = fft.irfft(power, 2 * PADDED)
-    return (
-        _read(correlation, 2 * lags)
-        / (correlation[:, :1, None] + 1e-20)
-        / _taper()[(2 * lags).astype(np.intp)]
-    )
+def _correlation(power: NDArray) -> NDArray:
+    """The normalised autocorrelation at every half sample of lag, as if there were no window."""
+    correlation = fft.irfft(power, 2 * PADDED)[:, :PADDED]
+    return correlation / ((correlation[:, :1] + 1e-20) * _taper()[:PADDED])
+
+
+def _refined(midi: NDArray, correlation: NDArray) -> NDArray:
+    """The sieve hears a low, pure tone sharp, so those move to the autocorrelation's peak."""
+    lags = 2 * RATE / hertz(midi[..., None] + (-0.5, 0, 0.5))
+    below, at, above = np.moveaxis(_read(correlation, lags), -1, 0)
+    move = (above - below) / np.maximum(4 * (2 * at - above - below), 1e-6)
+    return midi + np.where((midi < LOW) & (at > 0.85) & (np.abs(move) < 1.5), move, 0)
 
 
 def candidates(framed: NDArray, loudness: NDArray) -> Candidates:
@@ -78,7 +84,7 @@ def candidates(framed: NDArray, loudness: NDArray) -> Candidates:
     own, soon, just = (np.take_along_axis(later(salience, n), places, 1) for n in (0, 4, -4))
     pitch = hertz(GRID[places])[..., None]
 
-    lags = RATE / pitch * PERIODS
+    lags, correlation = 2 * RATE / pitch * PERIODS, _correlation(spectra**2)
     levels = decibels(ndimage.maximum_filter1d(spectra, 3) ** 2)
     levels = np.maximum(levels - levels.max(1, keepdims=True), -60)
     others = (
@@ -87,9 +93,10 @@ def candidates(framed: NDArray, loudness: NDArray) -> Candidates:
         *(GRID[places], np.broadcast_to(loudness[:, None], own.shape)),
     )
     features = (
-        _periodicity(spectra**2, lags),
-        _periodicity(spectra, lags),
+        _read(correlation, lags),
+        _read(_correlation(spectra), lags),
         _read(levels, pitch * PARTIALS * PADDED / RATE),
         np.stack(others, -1),
     )
-    return Candidates(GRID[places].astype(np.float32), np.concatenate(features, -1, dtype="f4"))
+    midi = _refined(GRID[places], correlation).astype(np.float32)
+    return Candidates(midi, np.concatenate(features, -1, dtype="f4"))

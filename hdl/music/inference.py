@@ -10,7 +10,7 @@ from amaranth.lib import wiring
 from pulsear.golden.music.network import COLUMNS, RULES, SOFTMIN
 from pulsear.hdl.core import Core
 from pulsear.hdl.music.mean import Mean
-from pulsear.hdl.music.rules import Rules
+from pulsear.hdl.music.rules import Rules, clocks
 from pulsear.hdl.packets import Packets
 from pulsear.hdl.softmin import Softmin
 
@@ -23,9 +23,9 @@ class Inference(Core):
 
     def __init__(self, sizes: Iterable[tuple[int, int]] = ((RULES, COLUMNS - 1),)) -> None:
         super().__init__()
-        rules, inputs = max(sizes, key=lambda size: Rules(*size[::-1]).cycles / (size[1] + 1))
+        rules, inputs = max(sizes, key=lambda size: clocks(*size) / (size[1] + 1))
         self.blocks = {
-            "rules": Rules(inputs, rules),
+            "rules": Rules(rules, inputs),
             "strengths": Softmin(SOFTMIN),
             "mean": Mean(),
             "packets": Packets(1),

@@ -16,14 +16,19 @@ from pulsear.hdl.softmin import costs
 LATENCY = 6  # clocks from a rule's last column to its result
 
 
+def clocks(rules: int, inputs: int) -> int:
+    """For a whole record."""
+    return inputs + 1 + rules * (max(inputs, LATENCY) + 1) + LATENCY
+
+
 class Rules(Block):
     """A record in; each rule's cost out, tagged with its consequent, inputs + 1 clocks apart.
 
     `load` takes golden's table. The sizes of the networks are data, so one bitstream runs them all.
     """
 
-    def __init__(self, inputs: int = COLUMNS - 1, rules: int = RULES) -> None:
-        self.cycles = inputs + 1 + rules * (max(inputs, LATENCY) + 1) + LATENCY  # for a record
+    def __init__(self, rules: int, inputs: int) -> None:
+        self.cycles = clocks(rules, inputs)
         super().__init__(signed(16), costs(SOFTMIN), load=True)
 
     def elaborate(self, platform: Any) -> Module:

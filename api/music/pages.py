@@ -1,0 +1,91 @@
+"""Reading braille music."""
+
+import logging
+from pathlib import Path
+from typing import Any
+
+from pulsear.golden.braille import music
+from pulsear.golden.errors import InputError
+from pulsear.golden.params import require
+from pulsear.host.batch import Files, OnError, each_file, paths
+from pulsear.host.braille import pages, reading, store
+from pulsear.host.files import PathLike, check_writable
+from pulsear.host.music.scores import MIDI_SUFFIXES, check
+
+log = logging.getLogger(__name__)
+
+UPDATES = 8000
+
+
+def _melody(path: PathLike, text: list[str]) -> music.Melody | None:
+    """Nothing, with a message, unless most of the bars make sense."""
+    melody = music.decode(text)
+    if not text:
+        log.warning("%s: no braille found", path)
+    elif 2 * len(melody.doubts) >= len(melody.bars):
+        log.warning("%s: its braille is not single-line music", path)
+    else:
+        for bar, reason in sorted(melody.doubts.items()):
+            log.warning("%s: check bar %d: %s", path, bar, reason)
+        return melody
+    return None
+
+
+def braille(
+    files: Files,
+    model: PathLike | None = None,
+    out: PathLike | None = None,
+    on_error: OnError = None,
+) -> list[dict[str, Any]]:
+    """For each picture its `cells` (`x`, `y`, `dots`), their `text`, and the `notes` it spells.
+
+    A note has `bar`, `midi` (None for a rest), `quarters` and `tied`. `out` names a MIDI or
+    MusicXML file for the music of one page.
+    """
+    weights, files = store.load(model), paths(files)
+    if out is not None:
+        require(len(files) == 1, "a score takes the music of one page")
+        check(out, (*MIDI_SUFFIXES, ".musicxml", ".xml"))
+
+    def read(path: PathLike) -> dict[str, Any]:
+        picture = pages.picture(path)
+        cells, text = reading.read(weights, picture)
+        melody = _melody(path, text)
+        if out is not None:
+            if melody is None:
+                raise InputError(f"{out}: not written, as there is no music to put in it")
+            from pulsear.host.braille.scores import write  # music21 takes a second to import
+
+            write(melody, out)
+        places = (cells.centres / picture.size).clip(0, 1).round(5).tolist()
+        return {
+            "file": str(path),
+            "cells": [
+                {"x": x, "y": y, "dots": dots}
+                for (x, y), dots in zip(places, cells.dots.tolist(), strict=True)
+            ],
+            "text": text,
+            "notes": [
+                {"bar": number, "midi": e.midi, "quarters": float(e.quarters), "tied": e.tied}
+                for number, bar in enumerate(melody.bars if melody else [], 1)
+                for e in bar.events
+            ],
+        }
+
+    return list(each_file(read, files, on_error))
+
+
+def train_braille(
+    labels: PathLike, out: PathLike, updates: int = UPDATES, seed: int = 0
+) -> float | None:
+    """Fit the network to labelled photos. Returns the F1 on every fourth page, kept unseen."""
+    check_writable(out)
+    require(updates >= 1 and seed >= 0, "updates is 1 or more, and a seed 0 or more")
+    photos, held = pages.labelled(Path(labels))
+    try:
+        from pulsear.host.braille.training import fit
+    except ModuleNotFoundError:
+        raise InputError("training needs PyTorch: pip install '.[train]'") from None
+    store.save(weights := fit(photos, updates, seed), out)
+    found = [(page.cells, reading.read(weights, page.picture).cells) for page in held]
+    return pages.f1(found) if held else None

@@ -1,0 +1,1 @@
+"""Finding braille cells in a picture, and reading them as music."""

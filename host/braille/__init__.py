@@ -1,0 +1,1 @@
+"""Braille pages: their files, rendering them, and training the network that reads them."""
