@@ -81,7 +81,7 @@ def _off_grid(ways: NDArray, axis: int, step: float, pitch: float) -> float:
     """From the ways to firm cells. Zero if the nearest disagree, as on a curved page."""
     ways = ways[np.argsort(np.abs(ways[:, 0]))[:3]]
     offs = ways[:, 1] if axis else ways[:, 0] - step * np.rint(ways[:, 0] / step)
-    trusted = len(ways) > 1 and abs(ways[0, 0]) < 3.5 * step and np.ptp(offs) < 0.3 * pitch
+    trusted = len(ways) > 1 and abs(ways[0, 0]) < 8.5 * step and np.ptp(offs) < 0.3 * pitch
     return float(np.median(offs)) if trusted else 0.0
 
 
