@@ -66,7 +66,7 @@ def train(
     clips, held = split(clips, validation, seed)
     log.info("Training on %d clips, with %d held back", len(clips), len(held))
     if params.network.layers:
-        require(find_spec("torch"), "training needs PyTorch: pip install 'pulsear[train]'")
+        require(find_spec("torch"), "training needs PyTorch: pip install '.[train]'")
         from pulsear.host.approach.training import layered
 
         updates = updates or (layered.FURTHER_UPDATES if model else layered.UPDATES)

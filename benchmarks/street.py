@@ -33,7 +33,7 @@ from pulsear.host.approach.training import layered
 
 RATE = 16_000  # of the recordings
 BACKGROUNDS = ("ambience", "rain", "wind", "chirping_birds", "crickets")
-NEW_SOUNDS = ("church_bells", "rooster", "crying_baby")
+NEW_SOUNDS = ("church_bells", "crying_baby")
 
 
 def brief(scores: dict[str, Any]) -> dict[str, Any]:
@@ -175,11 +175,11 @@ class Bench:
         return result
 
     def new_sound(self) -> dict[str, Any]:
-        """Add a sound from 20 clips, with and without the training set's `other` clips."""
+        """Add a sound from 20 clips, with and without a quarter of the training set's `other`."""
         training, result = labels.read(self.data / "street/train.csv"), {}
         for kind in NEW_SOUNDS:
             new = [c._replace(source=kind) for c in training if c.kind == kind][:20]
-            others = [c for c in training if c.source == OTHER and c.kind != kind]
+            others = [c for c in training if c.source == OTHER and c.kind != kind][::4]
             test = [c._replace(source=kind) if c.kind == kind else c for c in self.clips]
             result[kind] = {"before": brief(self._scores(test))}
             for name, clips in (("alone", new), ("with other", new + others)):

@@ -1,25 +1,20 @@
 """Labelled sound, from a CSV, from class folders, or from recordings with Audacity labels."""
 
-import csv
-import io
 import math
-import os
 import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple, cast, get_args
 
 from pulsear.golden.approach.model import Motion
-from pulsear.golden.errors import InputError
 from pulsear.golden.params import require
-from pulsear.host import audio
+from pulsear.host import audio, tables
 from pulsear.host.batch import Files, paths
 
 OTHER = "other"  # the source of sound that should raise no event
 SIREN, VEHICLE = "siren", "vehicle"  # the sources that scenes can be generated for
 MOTIONS: tuple[Motion, ...] = get_args(Motion)
 HEADINGS = {"filename": "file", "path": "file", "label": "source", "class": "source"}
-MOST_BYTES = 16 << 20  # of one labels file
 PASS_SECONDS = 4.0  # on each side of a point label
 
 
@@ -34,18 +29,6 @@ class Clip(NamedTuple):
     closest_s: float | None = None
     start_s: float = 0.0
     end_s: float = math.inf
-
-
-def _text(path: Path) -> str:
-    try:
-        require(path.stat().st_size <= MOST_BYTES, f"{path}: a labels file is at most 16 MB")
-        text = path.read_text("utf-8-sig")
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror}") from None
-    except UnicodeError:
-        text = "\0"
-    require("\0" not in text, f"{path}: not UTF-8 text; save the labels as CSV UTF-8")
-    return text
 
 
 def _name(text: str) -> str:
@@ -71,34 +54,10 @@ def _seconds(text: str, place: str) -> float:
     return value
 
 
-def _table(path: Path) -> Iterator[tuple[str, dict[str, str]]]:
-    """The place and cells of each row under the header, which also shows the separator."""
-    text = _text(path)
-    for separator in ",;\t|":
-        reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
-        try:
-            rows = [(reader.line_num, [cell.strip() for cell in row]) for row in reader]
-        except csv.Error as error:
-            raise InputError(f"{path}, line {reader.line_num}: {error}") from None
-        for at, (_, row) in enumerate(rows):
-            names = [re.sub(r"\W+", "_", cell.lower()).strip("_") for cell in row]
-            names = [n if HEADINGS.get(n) in names else HEADINGS.get(n, n) for n in names]
-            if {"file", "source"} <= set(names):
-                for line, cells in rows[at + 1 :]:
-                    place = f"{path}, line {line}"
-                    require(not any(cells[len(names) :]), f"{place}: more cells than the header")
-                    if any(cells) and cells != row:
-                        yield place, dict(zip(names, cells, strict=False))
-                return
-    raise InputError(f"{path}: no header row with the columns `file` and `source`")
-
-
 def _from_csv(path: Path) -> Iterator[Clip]:
-    for place, row in _table(path):
-        name = row.get("file", "")
-        file = path.parent / name.replace("\\", "/")
-        require(os.path.isfile(file), f"{place}: there is no file {name!r}")  # noqa: PTH113
-        source, motion = _label(row.get("source", ""), place)
+    for place, row in tables.rows(path, [("file", "source")], HEADINGS):
+        file = tables.file_beside(path, row["file"], place)
+        source, motion = _label(row["source"], place)
         if given := _name(row.get("motion", "")):
             require(given in MOTIONS, f"{place}: the motion is one of {', '.join(MOTIONS)}")
             motion = cast(Motion, given)
@@ -116,7 +75,7 @@ def _from_csv(path: Path) -> Iterator[Clip]:
 def _from_audacity(sound: Path, track: Path) -> Iterator[Clip]:
     """A region holds its source, a point is a pass at its closest, and the rest is `other`."""
     clips, rest = [], Clip(sound, OTHER, str(sound))
-    for line, text in enumerate(_text(track).splitlines(), 1):
+    for line, text in enumerate(tables.text(track).splitlines(), 1):
         if not text.strip() or text.startswith("\\"):  # a spectral selection's frequencies
             continue
         place, cells = f"{track}, line {line}", text.split(maxsplit=2)
