@@ -7,7 +7,7 @@ import numpy as np
 
 from pulsear.api.cores import open_core
 from pulsear.golden.memory import recall
-from pulsear.sim.simulator import Simulator
+from pulsear.sim.simulator import PATIENCE, Simulator
 
 CUES = 1000
 
@@ -21,7 +21,7 @@ def main() -> None:
         run = Simulator(entry.component(model)).start(model.image())
         start = run.counters.clock
         parts = run.send(recall.to_words(cues).view(np.int16).ravel()), run.finish()
-        clocks = (run.counters.clock - start) / CUES
+        clocks = (run.counters.clock - start - PATIENCE) / CUES  # it ends on that many idle ones
         data = np.concatenate([part["packets"] for part in parts]).astype(np.uint8)
         right = (recall.from_words(data.view("<u2").reshape(CUES, -1), 100) == targets).all(1)
         print(f"first power {power}: {clocks:,.0f} clocks a recall, {right.mean():.1%} right")

@@ -3,6 +3,7 @@
 import numpy as np
 
 from pulsear.golden.music.model import Model
+from pulsear.golden.music.network import Network
 from pulsear.golden.params import require
 from pulsear.host.batch import Files
 from pulsear.host.files import PathLike, check_writable
@@ -30,7 +31,8 @@ def train(
     clips, singles = label_files.read(labels)
     require(len({clip.music for clip in clips}) != 1, "training needs both speech and music")
     kept = {} if clips and singles and start is None else store.load(start).networks
-    samples, fitted = training.read_samples(singles), {}
+    samples = training.read_samples(singles)
+    fitted: dict[str, Network] = {}
     for_kind, for_notes = np.random.default_rng(seed).spawn(2)
     if clips:
         fitted |= training.kind_networks(training.read_clips(clips), samples, genetic, for_kind)

@@ -80,7 +80,8 @@ def tune_memberships(rules: Rules, x: NDArray, wanted: NDArray, steps: int) -> R
     velocity = np.zeros((2, *rules.centres.shape), x.dtype)
     for _ in range(steps):
         velocity = 0.9 * velocity - rate * np.stack(rules.gradient(x, wanted)[:2])
-        moved = _in_reach(Rules(*(np.stack(rules[:2]) + velocity), *rules[2:]))
+        centres, sharpness = np.stack(rules[:2]) + velocity
+        moved = _in_reach(rules._replace(centres=centres, sharpness=sharpness))
         if (found := error(moved(x), wanted)) < least:
             rules, least, rate = moved, found, rate * 1.05
         else:

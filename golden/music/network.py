@@ -74,7 +74,7 @@ class Network:
         """The log-odds for each row of features."""
         words = self.records(features.reshape(-1, features.shape[-1]))
         output = Inference(table([self]))(words.ravel()).astype(np.uint8).view("<i2")
-        return output.reshape(features.shape[:-1]).astype(np.float32) / LOGIT
+        return output.reshape(features.shape[:-1]) / np.float32(LOGIT)
 
 
 def table(networks: Sequence[Network | None]) -> NDArray:

@@ -101,7 +101,7 @@ def best_path(midi: NDArray, scores: NDArray, entry: NDArray, states: NDArray) -
                     score = max(score, min(scores[t, c], BEST) - 8 * stray)
             entered[t, s] = best + cost > total[s]
             total[s] = max(total[s], best + cost) + score
-    path, s = np.empty(count, np.int64), total.argmax()
+    path, s = np.empty(count, np.int64), int(total.argmax())
     for t in range(count - 1, -1, -1):
         path[t] = states[s] if s < silence else -1
         if entered[t, s]:

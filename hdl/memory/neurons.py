@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from amaranth.hdl import Cat, Module, Mux, Signal
+from amaranth.hdl import C, Cat, Module, Mux, Signal
 from amaranth.lib import data
 
 from pulsear.golden.memory.recall import NEGATIVE, TIRED, Design
@@ -26,7 +26,7 @@ class Neurons(Block):
 
     def elaborate(self, platform: Any) -> Module:
         m = Module()
-        design, given, out = self.design, self.i.payload, self.o.payload
+        design, given, signs = self.design, self.i.payload, register(16, "signs")
         pull = data.StructLayout(
             {"strength": len(given.strength), "negative": 1, "pattern": range(design.patterns)}
         )
@@ -44,7 +44,7 @@ class Neurons(Block):
             pulls.w_en.eq(moves(self.i) & given.strength.any()),
             pulls.w_data.eq(Cat(given.strength, (given.tag & NEGATIVE).any(), pattern.value)),
             pulls.r_addr.eq(place),
-            out.again.eq(count[1:].any() & ~tired),
+            self.o.payload.eq(Cat(signs, count[1:].any() & ~tired)),
         ]
         with m.If(pulls.w_en):
             m.d.sync += count.eq(count + 1)
@@ -59,21 +59,23 @@ class Neurons(Block):
         closing = place == count
         live = delays(m, running & ~closing, 3, "live", ~running)
         close = delays(m, running & closing, 3, "close", ~running)
+        # The signs are scaled up: a narrow product is a false loop to the compiled simulator.
         strength, negative = register(len(given.strength), "strength"), register(1, "negative")
         m.d.sync += [
             place.eq(Mux(live[0], place + 1, 0)),
             strength.eq(listed.strength),
             negative.eq(listed.negative),
         ]
+        against = patterns.data.bit_select(neuron, 1) == negative
         m.d.comb += [
             field.a.eq(strength),
-            field.b.eq(Mux(patterns.data.bit_select(neuron, 1) ^ negative, 1, -1)),
+            field.b.eq(Cat(C(1 << 14, 15), against)),
             field.load.eq(~live[3]),
         ]
         with m.If(close[2]):
             m.d.sync += neuron.eq(neuron + 1)
         with m.If(close[3]):
-            m.d.sync += out.neurons.eq(Cat(out.neurons[1:], ~field.o[-1]))
+            m.d.sync += signs.eq(Cat(signs[1:], ~field.o[-1]))
             with m.If(neuron == 0):
                 m.d.sync += [running.eq(0), self.o.valid.eq(1)]
         with m.If(~running):  # drop the seventeenth neuron, which was already under way

@@ -2,14 +2,14 @@
 
 from typing import Any
 
-from amaranth.hdl import Module, Mux, Signal, Value
+from amaranth.hdl import Cat, Module, Mux, Signal, Value
 from amaranth.lib import data
 
 from pulsear.golden.memory.recall import Design
 from pulsear.hdl.core import Block
 from pulsear.hdl.delays import delays
 from pulsear.hdl.memory.patterns import Patterns
-from pulsear.hdl.parts import moves
+from pulsear.hdl.parts import moves, register
 from pulsear.hdl.ram import StateRam
 
 STATE = data.StructLayout({"neurons": 16, "again": 1})
@@ -34,7 +34,8 @@ class Overlaps(Block):
 
     def elaborate(self, platform: Any) -> Module:
         m = Module()
-        design, out = self.design, self.o.payload
+        design = self.design
+        again, differ = register(1, "again"), register(design.neurons.bit_length(), "differ")
         patterns = Patterns(m, design, self.load)
         word, pattern = patterns.word, patterns.pattern
         m.submodules.state = state = StateRam(16, max(2, design.words))
@@ -49,23 +50,23 @@ class Overlaps(Block):
             state.w_en.eq(moves(self.i)),
             state.w_data.eq(self.i.payload.neurons),
             state.r_addr.eq(word.value),
-            out.last.eq(~running),
+            self.o.payload.eq(Cat(~running, again, differ)),
         ]
         with m.If(patterns.stored | moves(self.i) | issue):
             word.advance(m)
         with m.If(patterns.stored & word.last | end[0]):
             pattern.advance(m)
         with m.If(moves(self.i)):
-            m.d.sync += [running.eq(word.last), out.again.eq(self.i.payload.again)]
+            m.d.sync += [running.eq(word.last), again.eq(self.i.payload.again)]
         with m.If(end[0]):
             m.d.sync += [running.eq(~pattern.last), owed.eq(1)]
 
         spare = 0xFFFF << (design.neurons - 1) % 16 + 1 & 0xFFFF
         differing = (state.r_data ^ patterns.data) & Mux(end[1], 0xFFFF ^ spare, 0xFFFF)
-        count, total = Signal(5), Signal.like(out.differ)
+        count, total = Signal(5), Signal(len(differ))
         m.d.sync += [count.eq(Mux(live[1], _ones(differing), 0)), total.eq(total + count)]
         with m.If(end[2]):
-            m.d.sync += [out.differ.eq(total + count), total.eq(0), self.o.valid.eq(1)]
+            m.d.sync += [differ.eq(total + count), total.eq(0), self.o.valid.eq(1)]
         with m.If(moves(self.o)):
             m.d.sync += [self.o.valid.eq(0), owed.eq(0)]
         return m

@@ -104,7 +104,10 @@ class Rules(Block):
             consequent.load.eq(first[2]),
         ]
 
-        last_rule, out = register(1, "last_rule"), register(costs(SOFTMIN), "out")
+        last_rule, out = (
+            register(1, "last_rule"),
+            costs(SOFTMIN)(register(costs(SOFTMIN).size, "out")),
+        )
         m.d.comb += self.o.payload.eq(out)
         with m.If(first[1]):
             m.d.sync += last_rule.eq(marked)

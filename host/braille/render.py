@@ -15,7 +15,7 @@ from pulsear.golden.braille.cells import BLANK, PLACES, Cells, bits, rotation
 def _blotches(shape: tuple[int, ...], size: float, rng: Generator) -> NDArray[np.float32]:
     """Smooth noise with features about `size` pixels wide."""
     coarse = rng.standard_normal([int(side / size) + 2 for side in shape], np.float32)
-    return np.asarray(Image.fromarray(coarse).resize(shape[::-1], Image.Resampling.BICUBIC))
+    return np.asarray(Image.fromarray(coarse).resize(list(shape[::-1]), Image.Resampling.BICUBIC))
 
 
 def _domes(shape: tuple[int, ...], places: NDArray, radius: float, rng: Generator) -> NDArray:

@@ -46,10 +46,10 @@ class Network(nn.Module):
         return y.permute(0, 2, 3, 1)
 
     def weights(self) -> dict[str, NDArray]:
-        arrays = {}
+        arrays: dict[str, NDArray] = {}
         for name, layer in self.eval().convolutions.items():
             if name in self.norms:
-                layer = nn.utils.fuse_conv_bn_eval(layer, self.norms[name])
+                layer = nn.utils.fuse_conv_bn_eval(layer, self.norms[name])  # type: ignore[type-var, arg-type]
             kernel, bias = (p.detach().numpy().astype(np.float16) for p in layer.parameters())
             arrays |= {f"{name}.kernel": kernel.transpose(2, 3, 1, 0), f"{name}.bias": bias}
         return arrays
@@ -86,7 +86,7 @@ def fit(photos: Sequence[Page], updates: int, seed: int) -> dict[str, NDArray]:
     for update in range(1, updates + 1):
         kinds = [photos] * PHOTOS + [rendered] * RENDERED
         kinds[-1] = clutter if update % 2 else rendered
-        views = [crop(kind[rng.integers(len(kind))], rng) for kind in kinds]
+        views = [crop(kind[int(rng.integers(len(kind)))], rng) for kind in kinds]
         x, targets = (torch.from_numpy(np.stack(part)) for part in zip(*views, strict=True))
         loss = _loss(net(x), targets)
         descent.zero_grad()

@@ -10,7 +10,7 @@ from numpy.random import Generator
 from pulsear.golden.braille.music import Melody
 
 Played = list[tuple[int | None, Fraction]]  # MIDI number or None for a rest, and quarter notes
-SIMPLE = [
+SIMPLE: list[list[float]] = [
     [1],
     [1],
     [0.5, 0.5],
@@ -22,7 +22,7 @@ SIMPLE = [
     [3],
     [4],
 ]
-COMPOUND = [[1.5], [0.5] * 3, [1, 0.5], [0.75, 0.25, 0.5], [0.25] * 6, [3]]
+COMPOUND: list[list[float]] = [[1.5], [0.5] * 3, [1, 0.5], [0.75, 0.25, 0.5], [0.25] * 6, [3]]
 METERS = {
     "2/4": SIMPLE,
     "3/4": SIMPLE,
@@ -60,7 +60,7 @@ def in_braille(part: stream.Part, columns: int = 32) -> list[str]:
 
 def written(part: stream.Part) -> Played:
     elements = part.flatten().notesAndRests
-    return [(e.pitch.midi if e.isNote else None, Fraction(e.quarterLength)) for e in elements]
+    return [(e.pitches[0].midi if e.isNote else None, Fraction(e.quarterLength)) for e in elements]
 
 
 def decoded(melody: Melody) -> Played:

@@ -32,7 +32,8 @@ def _course(axes: Axes, course: Course) -> None:
 
 def draw(courses: Sequence[Course], rates: Mapping[str, NDArray], trials: int) -> Figure:
     figure = Figure((12, 8.5), layout="constrained")
-    top, bottom = figure.subfigures(2, height_ratios=(2, 3))
+    grid = figure.add_gridspec(2, height_ratios=(2, 3))
+    top, bottom = figure.add_subfigure(grid[0]), figure.add_subfigure(grid[1])
     top.suptitle("Figure 1: the overlaps during recall, N = 200, L/N = 0.5")
     for axes, course in zip(top.subplots(1, len(courses), sharey=True), courses, strict=True):
         _course(axes, course)

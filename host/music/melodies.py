@@ -54,7 +54,7 @@ def trimmed(sound: Sound) -> Sound:
 
 def sampler(samples: Sequence[Sample], rng: Generator) -> Instrument:
     """The instrument of one of the samples. It reaches a little past its recorded notes."""
-    name = samples[rng.integers(len(samples))].instrument
+    name = samples[int(rng.integers(len(samples)))].instrument
     own = [sample for sample in samples if sample.instrument == name]
     numbers = np.array([sample.midi for sample in own])
 

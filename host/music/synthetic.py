@@ -29,7 +29,7 @@ def speech(seconds: float, rng: Generator) -> Sound:
     voice, parts = rng.uniform(95, 230), [np.zeros(1)]
     while sum(map(len, parts)) < seconds * RATE:
         count = round(rng.uniform(0.08, 0.25) * RATE)
-        pitch = voice * np.exp(np.linspace(*rng.normal(0, 0.15, 2), count))
+        pitch = voice * np.exp(np.linspace(rng.normal(0, 0.15), rng.normal(0, 0.15), count))
         vowel = np.cumsum(pitch / RATE) % 1 - 0.5
         vowel = sum(
             signal.lfilter(*signal.iirpeak(rng.uniform(*band), 6, RATE), vowel) for band in FORMANTS

@@ -58,7 +58,7 @@ def pieces(
         for name, tunes in played.items():
             right = true = found = 0
             for sound, notes in tunes:
-                heard = transcribe(sound / 4, networks["pitch"], networks["onset"])
+                heard = transcribe(sound / np.float32(4), networks["pitch"], networks["onset"])
                 right += scoring.matches(notes, heard)
                 true, found = true + len(notes), found + len(heard)
             learnt = "genetic" if genetic else "gradient"

@@ -46,6 +46,14 @@ def test_bad_patterns(tmp_path, text, cause):
         store.read_patterns(tmp_path / "p.txt")
 
 
+def test_verify(pulsear, tmp_path):
+    np.savetxt(tmp_path / "p.txt", np.random.default_rng(0).integers(2, size=(9, 40)), "%d")
+    args = tmp_path / "p.txt", "--core", "memory", "--model", tmp_path / "p.txt", "--format", "json"
+    code, out, _ = pulsear("verify", *args)
+    assert (code, json.loads(out)[0]["mismatches"]) == (0, 0)
+    assert json.loads(out)[0]["stages"]["packets"]["compared"] == 9 * 6
+
+
 def test_a_saved_memory_is_the_cores_model(tmp_path):
     memory = api.memory.Memory(np.eye(20), power=9)
     memory.save(tmp_path / "m.npz")
