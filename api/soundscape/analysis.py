@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 from pulsear.api.soundscape.maps import calibrated, load_map
+from pulsear.golden.params import require
 from pulsear.golden.soundscape import bands, som
 from pulsear.golden.soundscape.model import Model
 from pulsear.host.batch import Files, OnError
@@ -22,6 +23,7 @@ def analyse(
     model: Model | PathLike,
     *,
     report: PathLike | None = None,
+    threshold: float | None = None,
     calibration: float | None = None,
     weighting: str | None = None,
     dates: str | None = None,
@@ -31,11 +33,15 @@ def analyse(
     """The acoustic summary: `typical` sounds, the 1,000 rarest `events`, `hours` and `notes`.
 
     `report` names an HTML file to write. `on_seconds` is given the rows of `seconds`, up to an hour
-    at a time. The other options are those of `train`; the calibration is the map's unless given.
+    at a time. A second is rare beyond the distance `threshold`. That and the calibration are the
+    map's unless given. The other options are those of `train`.
     """
     if report is not None:
         check_writable(report)
     model = load_map(model, calibrated(calibration))
+    if threshold is not None:
+        require(threshold >= 0, "the threshold is a distance, such as 2.5")
+        model = model.rare_above(som.squared_of(threshold))
     reading, summary = Reading(model.params.calibration, weighting, dates), Summary(model)
     with Timeline(files, reading, on_error) as timeline:
         timeline.require_bands(model.bands)
@@ -46,7 +52,7 @@ def analyse(
                 on_seconds(found.rows())
     if 2 * summary.rare > summary.seconds:
         log.warning("Most of this is rare: is the map from this place, meter and calibration?")
-    events = [row for row, _ in summary.ranked()]
+    events = [row for row, _ in summary.ranked()]  # this ends the last one, so it is counted
     document = {
         "files": len(timeline.files),
         "seconds": summary.seconds,

@@ -10,7 +10,7 @@ from pulsear.golden.params import require
 from pulsear.golden.soundscape import bands, training
 from pulsear.golden.soundscape.features import SIZE
 from pulsear.golden.soundscape.model import Model, Params
-from pulsear.host.batch import Files, OnError
+from pulsear.host.batch import Files
 from pulsear.host.files import PathLike, check_writable
 from pulsear.host.settings import Settings, gather
 from pulsear.host.soundscape import store
@@ -21,6 +21,8 @@ log = logging.getLogger(__name__)
 
 MOST_SECONDS = 86_400  # in static training; more are sampled down to this
 SHORT_SECONDS = 120
+# LAeq of a place's quiet seconds: digital silence, too faint to be true, and what it is raised to.
+NOTHING_DB, FAINT_DB, QUIET_DB = -40, 25, 35
 
 
 class Trained(NamedTuple):
@@ -51,6 +53,18 @@ def sampled(timeline: Timeline, params: Params, seed: int = 0) -> NDArray[np.int
     return features
 
 
+def _lift(timeline: Timeline) -> int:
+    """Decibels that keep faint, uncalibrated audio above the threshold of hearing."""
+    if not all(file.source.audio for file in timeline.files):
+        return 0
+    levels = (bands.laeq(block["levels"]) for _, block in timeline.hours())
+    quiet = [
+        np.quantile(each[each > NOTHING_DB], 0.1) for each in levels if each.max() > NOTHING_DB
+    ]
+    level = float(np.median(quiet or [QUIET_DB]))
+    return round(QUIET_DB - level) if level < FAINT_DB else 0
+
+
 def _fresh(timeline: Timeline, params: Params, seed: int) -> Model:
     require(len(timeline.bands) >= LEAST_BANDS, "the inputs have too few bands in common")
     if len(timeline.bands) < bands.COUNT:
@@ -71,7 +85,6 @@ def train(
     seed: int = 0,
     settings: Settings = (),
     config: PathLike | None = None,
-    on_error: OnError = None,
 ) -> Trained:
     """Learn what is usual in sound files, meter logs or folders of them.
 
@@ -85,7 +98,11 @@ def train(
     changes = gather(settings, config) | calibrated(calibration)
     old = None if start is None else load_map(start, changes)
     params = old.params if old else Params().changed(changes)
-    with Timeline(files, Reading(params.calibration, weighting, dates), on_error) as timeline:
+    with Timeline(files, Reading(params.calibration, weighting, dates)) as timeline:
+        if not old and "calibration" not in changes and (gain := _lift(timeline)):
+            timeline.gain = gain
+            params = params.changed(calibrated(params.calibration + gain))
+            log.warning("So faint a sound is taken with --calibration %g", params.calibration)
         log.info("Learning from %s s", f"{timeline.seconds:,}")
         if old:
             timeline.require_bands(old.bands)

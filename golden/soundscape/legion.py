@@ -16,6 +16,7 @@ from typing import Annotated, Any
 import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field
+from scipy.sparse.csgraph import connected_components
 
 from pulsear.golden.kernel import kernel
 from pulsear.golden.params import SYNTHESIS, Frozen, UInt15, param
@@ -177,15 +178,14 @@ class Legion:
 def groups(design: LegionDesign, stimulus: NDArray) -> NDArray[np.int64]:
     """Number each node by the group that it oscillates with, from 1; 0 if it stays silent.
 
-    The array settles from rest. Nodes are then grouped if they are active together at least half
-    the time that either is.
+    The array settles from rest. Two nodes are linked if they are active together for over half the
+    time that either is. Groups follow the links, as a burst takes time to cross a large region.
     """
     period = round(6 * (1 << Y_BITS) / ((1 << Y_BITS) - design.keep))  # a little over one
     active = Legion(design).run(stimulus, 24 * period)[-12 * period :].astype(np.float32)
     both = active.T @ active
     together = 3 * both > both.diagonal() + both.diagonal()[:, None]
     labels = np.zeros(len(stimulus), np.int64)
-    for node in np.flatnonzero(both.diagonal()):
-        if not labels[node]:
-            labels[together[node] & (labels == 0)] = labels.max() + 1
+    if (firing := both.diagonal() > 0).any():
+        labels[firing] = 1 + connected_components(together[firing][:, firing])[1]
     return labels

@@ -24,7 +24,7 @@ MOST_NODES = 166  # fill the four SPRAMs
 class MapParams(Frozen):
     rows: int = param(10, "of nodes", ge=2, le=LONGEST_SIDE)
     columns: int = param(10, "of nodes", ge=3, le=LONGEST_SIDE)
-    radius: float = param(0.4, "the last neighbourhood's sigma", RETRAINING, ge=0.1, le=2)
+    radius: float = param(0.25, "the last neighbourhood's sigma", RETRAINING, ge=0.1, le=2)
     habituation: int = param(
         12, "how many of a place's usual variations to damp", RETRAINING, ge=0, le=128
     )
@@ -110,6 +110,9 @@ class Model:
                 require("retraining" not in needs, f"{name} needs a new map, trained with it")
                 design = params.design()
         return replace(self, params=params, design=design)
+
+    def rare_above(self, squared: int) -> Self:
+        return replace(self, thresholds=self.thresholds.model_copy(update={"rare": squared}))
 
     def image(self) -> bytes:
         """What the gateware takes on its `load` stream."""

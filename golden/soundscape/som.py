@@ -79,6 +79,10 @@ def distance(squared: NDArray | int) -> NDArray[np.float64]:
     return np.sqrt(np.divide(squared, SIZE)) / SPREAD
 
 
+def squared_of(reported: float) -> int:
+    return int(min(reported * SPREAD, 255) ** 2 * SIZE)
+
+
 def squared_distances(vectors: NDArray[np.int8], weights: NDArray[np.int8]) -> NDArray[np.int32]:
     """(vectors, nodes). Sums of 768 products of bytes are exact in single precision."""
     x, w = vectors.astype(np.float32), weights.astype(np.float32)

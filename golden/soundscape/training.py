@@ -146,5 +146,4 @@ def update(model: Model, blocks: Iterable[NDArray[np.int16]], count: int) -> Mod
             learner(part)
             at += len(part)
     rare = max(model.thresholds.rare, rare_threshold(np.concatenate(scores)))
-    thresholds = model.thresholds.model_copy(update={"rare": rare})
-    return replace(model, thresholds=thresholds, weights=learner.weights)
+    return replace(model, weights=learner.weights).rare_above(rare)

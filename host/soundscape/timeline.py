@@ -30,6 +30,7 @@ from pulsear.host.soundscape.tally import Tally
 log = logging.getLogger(__name__)
 
 MOST_NOTES = 40
+NEITHER = "neither sound in a known format, such as WAV, FLAC, Ogg or MP3, nor a third-octave log"
 Piece = tuple[int, int]  # where some seconds are in the spool, and how many
 
 
@@ -94,6 +95,7 @@ class Timeline:
     Attributes:
         seconds: how many there are, without repeats.
         bands: those that every file has.
+        gain: decibels to add to every level.
         notes: what was found and done, for the user.
     """
 
@@ -104,6 +106,7 @@ class Timeline:
         named = [Path(path) for path in paths(files)]
         found = {path.resolve(): path for place in named for path in _expand(place)}
         calendar = meter.Calendar(list(filter(_is_log, found.values())), reading.dates)
+        self.gain = 0
         self._spool, self._notes = Spool(), defaultdict[str, list[str]](list)
 
         def spool(file: PathLike) -> Spooled | None:
@@ -114,6 +117,7 @@ class Timeline:
             try:
                 return self._spooled(meter.read(path, calendar, reading.weighting))
             except NoTable:
+                require(path.suffix.lower() in meter.SUFFIXES, f"{path}: {NEITHER}")
                 if path in named:
                     raise
                 self._notes["not a third-octave log, and passed over"].append(str(path))
@@ -212,12 +216,13 @@ class Timeline:
                 follows[0] = dated and block["wall"][0] == last["wall"] + 1
             last_file, last, parts = file, block[-1], []
             starts = np.flatnonzero(~follows[1:]) + 1
-            runs = np.split(bands.limited(block["levels"], span), starts)
+            levels = block["levels"] + self.gain
+            runs = np.split(bands.limited(levels, span), starts)
             for start, run in zip([0, *starts], runs, strict=True):
                 if not follows[start]:
                     features.restart()
                 parts.append(features(run))
-            measured = bands.limited(block["levels"], file.source.bands)
+            measured = bands.limited(levels, file.source.bands)
             time_s = block["time"] - file.start
             yield Block(
                 file.source, time_s, block["wall"], measured, follows, np.concatenate(parts)

@@ -70,6 +70,8 @@ def test_events_are_merged_and_ranked_in_the_table_and_the_csv(analyse):
     assert rows[0]["file"] == f"'{ODD_NAME}"
     assert sum(int(row["duration_s"]) for row in rows if row["kind"] == "typical") == 24
     assert "6 of 30 s are rare" in analyse(ODD_NAME)[1]
+    between = (float(rows[0]["distance"]) + float(rows[1]["distance"])) / 2
+    assert "Events: 1." in analyse(ODD_NAME, "--threshold", between)[1]
 
 
 def test_the_calibration_shifts_levels_and_stays_with_the_map(place):
@@ -79,6 +81,14 @@ def test_the_calibration_shifts_levels_and_stays_with_the_map(place):
     )
     assert kept[0]["laeq"] == pytest.approx(given[0]["laeq"] - 20, abs=0.1)
     assert not kept[0]["rare"] and given[0]["rare"]
+
+
+def test_faint_audio_is_heard_as_well_without_a_calibration(place, tmp_path):
+    for name in "usual.wav", ODD_NAME:
+        soundfile.write(tmp_path / name, soundfile.read(place / name)[0] / 1000, RATE, "FLOAT")
+    model = api.soundscape.train(tmp_path / "usual.wav").model
+    rows = api.soundscape.seconds(tmp_path / ODD_NAME, model)
+    assert [row["time_s"] for row in rows if row["rare"]] == [5, 6, 20, 21, 22, 23]
 
 
 def test_a_faster_sample_rate_suits_a_map_and_a_slower_one_is_named(analyse, tmp_path):

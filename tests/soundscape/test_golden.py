@@ -144,6 +144,12 @@ def test_legion_synchronises_each_region_and_separates_up_to_four(rng, count):
     assert found.found and found.synchrony > 0.5 and found.alone > 0.85
 
 
+def test_the_whole_map_is_one_group_and_no_stimulus_is_none():
+    design = legion.LegionParams().design(GRID)
+    assert set(legion.groups(design, np.ones(100))) == {1}
+    assert set(legion.groups(design, np.zeros(100))) == {0}
+
+
 @pytest.mark.parametrize(("name", "score"), [("coupling", "synchrony"), ("inhibition", "alone")])
 def test_legion_needs_both_its_couplings(name, score):
     design = legion.LegionParams().changed({name: 0}).design(GRID)

@@ -52,6 +52,9 @@ def print_summary(summary: dict[str, Any]) -> None:
 @input_options
 @click.option("--model", required=True, metavar="FILE", help="A map from `soundscape train`.")
 @click.option("--report", metavar="FILE", help="Also write the summary as one HTML file.")
+@click.option(
+    "--threshold", type=float, help="The distance beyond which it is rare.  [default: the map's]"
+)
 @format_option("csv")
 def command(files: tuple[str, ...], model: str, style: str, **options: Any) -> None:
     """Summarise typical sounds, and rank the rare ones.

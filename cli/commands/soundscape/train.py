@@ -15,7 +15,7 @@ def input_options(command: F) -> F:
             "--calibration",
             type=float,
             metavar="DB",
-            help="Added to audio's level in dBFS.  [default: the map's, or 100]",
+            help="Added to levels in dBFS.  [default: the map's; else 100, or more if faint]",
         ),
         click.option(
             "--weighting",
