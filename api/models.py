@@ -2,9 +2,11 @@
 
 from typing import Any
 
+from pulsear import api
 from pulsear.golden.approach.model import Model
 from pulsear.host.approach import store
 from pulsear.host.files import PathLike
+from pulsear.host.model_file import core_of
 from pulsear.host.settings import Settings, gather
 
 
@@ -20,15 +22,23 @@ def load_model(
 def describe(
     model: Model | PathLike = "street", settings: Settings = (), config: PathLike | None = None
 ) -> dict[str, Any]:
-    """A model's classes and sizes, and each parameter with what changing it `requires`."""
-    model = load_model(model, settings, config)
+    """A detector's or a soundscape map's parameters, each with what changing it `requires`."""
+    opened: Any
+    if isinstance(model, Model) or model in store.SHIPPED or core_of(model) != "soundscape":
+        opened = load_model(model, settings, config)
+        sizes = {
+            "classes": [" ".join(kind) for kind in opened.classes],
+            "weights": sum(array.size for array in opened.weights.values()),
+        }
+    else:
+        opened = api.soundscape.load_map(model, settings, config)
+        sizes = {"weights": opened.weights.size}
     return {
-        "core": model.core,
-        "classes": [" ".join(kind) for kind in model.classes],
-        "weights": sum(array.size for array in model.weights.values()),
-        "shape": model.shape.hex(),
+        "core": opened.core,
+        **sizes,
+        "shape": opened.shape.hex(),
         "parameters": [
             {"name": name, "value": value, "requires": needs, "meaning": meaning}
-            for name, value, meaning, needs in model.params.listing()
+            for name, value, meaning, needs in opened.params.listing()
         ],
     }

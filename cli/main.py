@@ -1,5 +1,7 @@
 """The `pulsear` program: finds the command, and turns errors into one line and an exit code."""
 
+import atexit
+import gc
 import logging
 import os
 import sys
@@ -28,6 +30,10 @@ def fail(message: str, code: int) -> NoReturn:
 
 
 def main(args: list[str] | None = None) -> None:
+    # Importing Numba makes a great many objects and no garbage. Searching them, as they come and
+    # again at exit, would take a quarter of a short run.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
     log = logging.getLogger("pulsear")
     log.handlers = [logging.StreamHandler()]
     log.setLevel(logging.INFO)

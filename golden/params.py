@@ -54,6 +54,11 @@ class Frozen(BaseModel):
                 extra: Any = field.json_schema_extra
                 yield prefix + name, values[name], field.description or "", extra["needs"]
 
+    def differences(self, other: Self) -> dict[str, list[Step]]:
+        """What each parameter that differs in `other` needs."""
+        pairs = zip(self.listing(), other.listing(), strict=True)
+        return {name: needs for (name, value, _, needs), new in pairs if value != new[1]}
+
     def changed(self, settings: Mapping[str, Any]) -> Self:
         """A copy with values replaced by dotted name, as in `{"lso.tau": 0.05}`."""
         known = {name for name, *_ in self.listing()}

@@ -32,8 +32,7 @@ def write(
         np.savez_compressed(file, allow_pickle=False, **members)
 
 
-def read(path: PathLike, core: str) -> tuple[dict[str, Any], dict[str, NDArray]]:
-    """The header, without its format and core, and the arrays."""
+def _open(path: PathLike) -> tuple[str, dict[str, Any], dict[str, NDArray]]:
     try:
         with Path(path).open("rb") as file:
             data = file.read(MOST_BYTES)
@@ -54,5 +53,15 @@ def read(path: PathLike, core: str) -> tuple[dict[str, Any], dict[str, NDArray]]
     except DAMAGE:
         raise InputError(f"{path}: not a pulsear model, or a damaged one") from None
     require(version == FORMAT, f"{path}: model format {version} needs a newer pulsear")
+    return found, header, arrays
+
+
+def core_of(path: PathLike) -> str:
+    return _open(path)[0]
+
+
+def read(path: PathLike, core: str) -> tuple[dict[str, Any], dict[str, NDArray]]:
+    """The header, without its format and core, and the arrays."""
+    found, header, arrays = _open(path)
     require(found == core, f"{path}: a model of the {found} core, not of {core}")
     return header, arrays

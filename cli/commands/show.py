@@ -15,7 +15,7 @@ from pulsear.cli.output import print_json, print_table
 def command(style: str, **options: Any) -> None:
     """List a model's parameters, and what changing each one requires.
 
-    MODEL is street, paper or a file.
+    MODEL is street, paper, or the file of a detector or a soundscape map.
     """
     about = api.describe(**options)
     if style == "json":

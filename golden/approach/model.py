@@ -69,13 +69,14 @@ class Model:
     def changed(self, settings: Mapping[str, Any]) -> Self:
         """The same weights under other parameters. Those that need retraining are refused."""
         params = self.params.changed(settings)
-        for old, (name, value, _, needs) in zip(
-            self.params.listing(), params.listing(), strict=True
-        ):
+        changes = self.params.differences(params)
+        for name, needs in changes.items():
             require(
-                value == old[1] or "retraining" not in needs,
+                "retraining" not in needs,
                 f"{name} needs retraining: give it to `pulsear train` or `pulsear reproduce`",
             )
+        if not any("synthesis" in needs for needs in changes.values()):
+            return replace(self, params=params)
         # Blocks that the change does not touch keep the integers that the weights were trained on.
         before, after = self.params.design(), params.design()
         touched = {name: block for name, block in after if block != getattr(before, name)}

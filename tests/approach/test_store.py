@@ -1,7 +1,9 @@
 """Model files: whole, or refused in one line."""
 
 import zipfile
+import zlib
 from functools import reduce
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -28,6 +30,13 @@ def same(a, b):
 def test_a_model_opens_as_it_was_saved(tmp_path, size):
     store.save(untrained(size), tmp_path / "model")
     assert same(store.load(tmp_path / "model"), untrained(size))
+
+
+@pytest.mark.parametrize(("name", "checksum"), [("sparse", 19854829), ("dense", 3069964660)])
+def test_a_file_of_format_1_gives_the_packets_that_it_always_did(name, checksum):
+    model, time = store.load(Path(__file__).with_name(f"format1-{name}.npz")), np.arange(6000)
+    sound = (time**2 * (time // 500 % 3) % 4001 - 2000).astype(np.int16)
+    assert zlib.crc32(Detector(model)(sound).astype("<u2").tobytes()) == checksum
 
 
 @reusing_files
