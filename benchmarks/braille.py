@@ -1,6 +1,6 @@
 """The shipped braille reader on held-out photos, rendered melodies and pictures without braille.
 
-python benchmarks/braille.py DATA/braille/train.csv [--pages 40] [--seed 1]
+python benchmarks/braille.py DATA/braille/train.csv [--pages 40] [--seed 2]
 """
 
 import argparse
@@ -24,7 +24,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("photos", type=Path)
     parser.add_argument("--pages", type=int, default=40)
-    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--seed", type=int, default=2)
     args = parser.parse_args()
     weights, rng = store.load(), np.random.default_rng(args.seed)
 

@@ -6,10 +6,11 @@ from scipy import ndimage
 from scipy.special import expit
 
 from pulsear.golden.braille import network
-from pulsear.golden.braille.cells import BLANK, MIRRORED, Cells, packed
+from pulsear.golden.braille.cells import BLANK, MIRRORED, UPSIDE_DOWN, Cells, packed
 from pulsear.golden.braille.network import CENTRE, DOTS, PITCH, SHIFT, SIZE, STRIDE, Weights
 
-LIKELY, SURE = 0.35, 0.8  # chances of a centre
+LIKELY = 0.25  # the least chance of a centre
+UNSURE, SURE = 0.5, 0.8  # chances that a cell is rightly read
 ROOM = 11, 7  # outputs, down and across, in which there is one centre at most
 ASTRAY = 0.6  # dot pitches off the grid
 # Across and down: the dots of the first edge and of the last, and the bits from dot to dot.
@@ -17,21 +18,21 @@ EDGES = (0b000111, 0b111000, 3), (0b001001, 0b100100, 1)
 NEXT_CELL = 3.6  # dot pitches within which a cell is its neighbour's next
 
 
-def _mirrored(picture: NDArray) -> NDArray:
-    """About its first column, so that the outputs fall on the same grid."""
-    return np.roll(picture[:, ::-1], 1, 1)
+def _flipped(picture: NDArray, axis: int) -> NDArray:
+    """About its first row or column, so that the outputs fall on the same grid."""
+    return np.roll(np.flip(picture, axis), 1, axis)
 
 
 def outputs(weights: Weights, grey: NDArray, careful: bool) -> NDArray[np.float32]:
-    """A careful look also reads the picture's mirror image, and averages."""
+    """A careful look also reads the picture's two mirror images, and averages."""
     contrast = network.relief(grey)
-    found = network.forward(weights, contrast)
-    if careful:
-        other = _mirrored(network.forward(weights, _mirrored(contrast)))
-        other[..., DOTS] = other[..., DOTS][..., MIRRORED]
-        other[..., SHIFT.start] *= -1
-        found = (found + other) / 2
-    return found
+    found = [network.forward(weights, contrast)]
+    for axis, order in enumerate((UPSIDE_DOWN, MIRRORED) if careful else ()):
+        other = _flipped(network.forward(weights, _flipped(contrast, axis)), axis)
+        other[..., DOTS] = other[..., DOTS][..., order]
+        other[..., SHIFT.stop - 1 - axis] *= -1
+        found.append(other)
+    return np.mean(found, 0)
 
 
 def peaks(found: NDArray) -> tuple[Cells, NDArray]:
@@ -85,20 +86,32 @@ def _off_grid(ways: NDArray, axis: int, step: float, pitch: float) -> float:
     return float(np.median(offs)) if trusted else 0.0
 
 
-def aligned(cells: Cells) -> Cells:
-    """Move a cell with an empty edge by a dot, if that puts it on the grid of its neighbours.
+def _dots_at(found: NDArray, centre: NDArray) -> int:
+    x, y = np.rint((centre - 0.5) / STRIDE).astype(int).clip(0, np.array(found.shape[1::-1]) - 1)
+    return int(packed(found[y, x, DOTS] > 0))
 
-    Its dots look the same one row or column over. Those of a cell that touches both edges do not.
+
+def aligned(cells: Cells, sureness: NDArray, found: NDArray) -> Cells:
+    """Put each cell on the grid of its firm neighbours, which are sure and touch both their edges.
+
+    A cell with an empty edge looks the same a row or a column over. One that is a whole dot astray
+    has its dots moved; one that is between two readings is read again where it should be.
     """
     centres, dots, step = cells.centres.copy(), cells.dots.copy(), _cell_step(cells)
     for line in map(np.array, lines(cells)):
         for axis, (first, last, shift) in enumerate(EDGES):
-            firm = line[(dots[line] & first > 0) & (dots[line] & last > 0)]
+            firm = line[
+                (dots[line] & first > 0) & (dots[line] & last > 0) & (sureness[line] > SURE)
+            ]
             for n in np.setdiff1d(line, firm):
                 off = _off_grid(cells.centres[firm] - cells.centres[n], axis, step, cells.pitch)
                 if abs(off) > ASTRAY * cells.pitch and not dots[n] & (first if off > 0 else last):
                     centres[n, axis] += off
                     dots[n] = dots[n] >> shift if off > 0 else dots[n] << shift
+                elif off and sureness[n] < UNSURE:
+                    centres[n, axis] += off
+                    beyond = np.eye(2)[axis] * np.clip(off, -STRIDE / 2, STRIDE / 2)
+                    dots[n] = _dots_at(found, centres[n] + beyond) or dots[n]
     return Cells(centres, dots, cells.pitch)
 
 

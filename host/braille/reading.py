@@ -1,5 +1,6 @@
 """Reading a page of any size: find the scale and slope of its braille, then look closely."""
 
+from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -31,7 +32,7 @@ class View(NamedTuple):
     @property
     def evidence(self) -> float:
         """Sure cells count for it and doubtful ones against."""
-        return float((self.sureness - 0.5).sum())
+        return float((self.sureness**4 - 0.2).sum())
 
 
 def _look(
@@ -47,8 +48,9 @@ def _look(
     grey = small.transform(
         tuple(frame), Image.Transform.AFFINE, tuple(matrix), Image.Resampling.BICUBIC, 1, paper
     )
-    cells, sureness = finding.peaks(finding.outputs(weights, np.asarray(grey), careful))
-    cells = finding.aligned(cells) if careful else cells
+    found = finding.outputs(weights, np.asarray(grey), careful)
+    cells, sureness = finding.peaks(found)
+    cells = finding.aligned(cells, sureness, found) if careful else cells
     places = (cells.centres @ turn + corner) * size / scaled
     return View(cells, sureness, places, pitch * cells.pitch / PITCH, angle + finding.skew(cells))
 
@@ -58,10 +60,16 @@ def read(weights: Weights, picture: Image.Image) -> Reading:
     finest = max(SMALLEST_PITCH, PITCH * np.sqrt(np.prod(picture.size) / MOST_PIXELS))
     coarsest = max(finest, min(picture.size) / 5)
     pitches = finest * SCALE_STEP ** np.arange(np.log(coarsest / finest) // np.log(SCALE_STEP) + 1)
-    view = max((_look(weights, picture, p, 0, False) for p in pitches), key=lambda v: v.evidence)
-    for careful in False, True:
-        if view.evidence > 0:
-            view = _look(weights, picture, max(view.pitch, finest / 1.4), view.angle, careful)
+
+    def closer(view: View, careful: bool) -> View:
+        if view.evidence <= 0:
+            return view
+        return _look(weights, picture, max(view.pitch, finest / 1.4), view.angle, careful)
+
+    # At the wrong scale single dots can pass for cells, so the runner-up has a second look too.
+    evidence = attrgetter("evidence")
+    views = sorted((_look(weights, picture, pitch, 0, False) for pitch in pitches), key=evidence)
+    view = closer(max((closer(view, False) for view in views[-2:]), key=evidence), True)
     if view.evidence < 1 or np.median(view.sureness) < finding.SURE:
         return Reading(Cells(np.empty((0, 2)), np.empty(0, np.int64), 0.0), [])
     order = np.concatenate(finding.lines(view.cells))

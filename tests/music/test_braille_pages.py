@@ -54,7 +54,11 @@ def test_music21s_melodies_are_read_at_any_size(seed, pitch):
 
 def test_a_cell_read_a_row_or_a_column_over_is_put_back():
     centres = np.array([(0.0, 0), (25, 0), (50, -10), (75, 0), (110, 0), (125, 0), (150, 0)])
-    found = finding.aligned(Cells(centres, np.array([63, 63, 0b010, 63, 0b111, 63, 0b010]), 10.0))
+    found = finding.aligned(
+        Cells(centres, np.array([63, 63, 0b010, 63, 0b111, 63, 0b010]), 10.0),
+        np.ones(7),
+        np.zeros((1, 1, 10)),
+    )
     assert found.dots.tolist() == [63, 63, 0b001, 63, 0b111000, 63, 0b010]
 
 
