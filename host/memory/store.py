@@ -12,14 +12,14 @@ from pulsear.golden.params import require
 from pulsear.host import model_file, tables
 from pulsear.host.files import PathLike
 
-VALUE = re.compile(r"[+-]?1(?:\.0+)?|0(?:\.0+)?|[+-]")
+VALUE = re.compile(r"(?:[+-]?1|0)(?:\.0+(?:[eE]\+00)?)?|[+-]")
 
 
 def read_patterns(path: PathLike) -> NDArray[np.int8]:
     """A pattern on each line, as 1 and 0, 1 and -1, or + and -. A line may be a # comment."""
     rows: list[list[int]] = []
     for number, line in enumerate(tables.text(Path(path)).splitlines(), 1):
-        if line.lstrip().startswith("#"):
+        if line.split()[:1] == ["#"]:  # with its space, unlike a spreadsheet's #N/A
             continue
         place, stray = f"{path}, line {number}", re.sub(r'[\s,;|"]', "", VALUE.sub("", line))
         require(not stray, f"{place}: a pattern is 1 and 0, 1 and -1, or + and -")

@@ -28,7 +28,7 @@ def test_reproduce_nakagawa(pulsear, tmp_path):
         "101\n001\n",
         "\ufeff# two\r\n+-+\r\n\r\n--+",
         "1,-1,1\n-1,-1,+1\n",
-        "1.0;0.0;1.0\n0;0;1\n;;\n",
+        "1.0;0.0;1.000e+00\n0;0;1\n;;\n",
     ],
 )
 def test_patterns_as_people_write_them(tmp_path, text):
@@ -38,7 +38,12 @@ def test_patterns_as_people_write_them(tmp_path, text):
 
 @pytest.mark.parametrize(
     ("text", "cause"),
-    [("101\n01\n", "line 2: 2 values"), ("1 0.5\n", "line 1"), ("", "no patterns")],
+    [
+        ("101\n01\n", "line 2: 2 values"),
+        ("1 0.5\n", "line 1"),
+        ("#N/A,1\n0,1\n", "line 1"),
+        ("", "no patterns"),
+    ],
 )
 def test_bad_patterns(tmp_path, text, cause):
     (tmp_path / "p.txt").write_text(text)
