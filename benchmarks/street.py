@@ -33,7 +33,7 @@ from pulsear.host.approach.training import layered
 
 RATE = 16_000  # of the recordings
 BACKGROUNDS = ("ambience", "rain", "wind", "chirping_birds", "crickets")
-NEW_SOUNDS = ("church_bells", "crying_baby")
+NEW_SOUND = "church_bells"
 
 
 def brief(scores: dict[str, Any]) -> dict[str, Any]:
@@ -176,18 +176,19 @@ class Bench:
 
     def new_sound(self) -> dict[str, Any]:
         """Add a sound from 20 clips, with and without a quarter of the training set's `other`."""
-        training, result = labels.read(self.data / "street/train.csv"), {}
-        for kind in NEW_SOUNDS:
-            new = [c._replace(source=kind) for c in training if c.kind == kind][:20]
-            others = [c for c in training if c.source == OTHER and c.kind != kind][::4]
-            test = [c._replace(source=kind) if c.kind == kind else c for c in self.clips]
-            result[kind] = {"before": brief(self._scores(test))}
-            for name, clips in (("alone", new), ("with other", new + others)):
-                report = self._scores(
-                    test, layered.fit(self.model, clips, layered.FURTHER_UPDATES, 0)
-                )
-                found = report["found"][kind]
-                result[kind][name] = {"found": f"{found['count']}/{found['of']}", **brief(report)}
+        training = labels.read(self.data / "street/train.csv")
+        new = [c._replace(source=NEW_SOUND) for c in training if c.kind == NEW_SOUND][:20]
+        others = [c for c in training if c.source == OTHER and c.kind != NEW_SOUND][::4]
+        test = [c._replace(source=NEW_SOUND) if c.kind == NEW_SOUND else c for c in self.clips]
+        models = {
+            name: layered.fit(self.model, clips, layered.FURTHER_UPDATES, 0)
+            for name, clips in (("alone", new), ("with other", new + others))
+        }
+        result, heard = {}, trial.outcomes([self.model, *models.values()], test)
+        for name, outcomes in zip(["before", *models], heard, strict=True):
+            report = scoring.report(outcomes)
+            found = report["found"][NEW_SOUND]
+            result[name] = {"found": f"{found['count']}/{found['of']}", **brief(report)}
         return result
 
 

@@ -18,7 +18,7 @@ from pulsear.host.approach.training import losses
 from pulsear.host.approach.training.mixer import Mixer
 
 LANES = 32  # scenes in a batch: half from a reset, half going on from the last batch's state
-RATE = 3e-3
+RATE, READ_OUT_RATE = 3e-3, 4e-2  # a read-out that learns alone needs much larger weights
 DECAY = 0.05
 KINDS = 0.3  # weight of telling the kinds of sound apart, which keeps the features general
 REPORTS = 10
@@ -86,8 +86,9 @@ def descend(network: Any, batches: Batches, kept: int = 0) -> None:
             value.requires_grad_(not kept)
     trained = {name: value for name, value in named.items() if value.requires_grad}
     matrices = {n: v for n, v in trained.items() if v.dim() == 2 and "readout" not in n}
+    rate = READ_OUT_RATE if kept else RATE
     groups = [
-        {"params": [value], "lr": RATE * (4 if "rate" in name else 0.3 if "bias" in name else 1)}
+        {"params": [value], "lr": rate * (4 if "rate" in name else 0.3 if "bias" in name else 1)}
         for name, value in [*trained.items(), *kinds.named_parameters()]
         if name not in matrices
     ]

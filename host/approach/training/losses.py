@@ -11,7 +11,7 @@ from pulsear.host.approach.labels import MOTIONS, VEHICLE
 
 FAR = 60.0  # beyond any log-odds
 HOLD = 7  # steps for which a class must lead to raise an event
-FALSE_ALERT, MISS, WRONG_WAY, INTRUSION = 0.7, 0.4, 0.2, 5.0
+FALSE_ALERT, MISS, WRONG_WAY, INTRUSION = 0.7, 0.4, 0.2, 4.0
 URGENCY = 2.0  # weight of a step on which only a warning is right
 
 
