@@ -3,7 +3,8 @@
     pip install minisom somoclu mosqito pyclustering
     python benchmarks/soundscape.py [loudness] [training] [legion] [--iso DIR]
 
-Compilation is left out on both sides.
+Compilation is left out on both sides. Where nvcc is on PATH without the rest of CUDA, somoclu
+installs without its core: take nvcc off PATH for the install.
 """
 
 import argparse

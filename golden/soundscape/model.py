@@ -102,13 +102,11 @@ class Model:
 
     def changed(self, settings: Mapping[str, Any]) -> Self:
         """The same weights under other parameters. Those that need retraining are refused."""
-        params, design = self.params.changed(settings), self.design
-        for old, (name, value, _, needs) in zip(
-            self.params.listing(), params.listing(), strict=True
-        ):
-            if value != old[1] and needs:
-                require("retraining" not in needs, f"{name} needs a new map, trained with it")
-                design = params.design()
+        params = self.params.changed(settings)
+        changes = self.params.differences(params)
+        for name, needs in changes.items():
+            require("retraining" not in needs, f"{name} needs a new map, trained with it")
+        design = params.design() if any(changes.values()) else self.design
         return replace(self, params=params, design=design)
 
     def rare_above(self, squared: int) -> Self:
