@@ -30,10 +30,9 @@ def speech(seconds: float, rng: Generator) -> Sound:
     while sum(map(len, parts)) < seconds * RATE:
         count = round(rng.uniform(0.08, 0.25) * RATE)
         pitch = voice * np.exp(np.linspace(rng.normal(0, 0.15), rng.normal(0, 0.15), count))
-        vowel = np.cumsum(pitch / RATE) % 1 - 0.5
-        vowel = sum(
-            signal.lfilter(*signal.iirpeak(rng.uniform(*band), 6, RATE), vowel) for band in FORMANTS
-        )
+        buzz = np.cumsum(pitch / RATE) % 1 - 0.5
+        throat = (signal.iirpeak(rng.uniform(*band), 6, RATE) for band in FORMANTS)
+        vowel = np.sum([signal.lfilter(*resonance, buzz) for resonance in throat], 0)
         hiss = np.diff(rng.standard_normal(round(rng.uniform(0.01, 0.1) * RATE)))
         pause = np.zeros(round(RATE * rng.choice([0.01, 0.04, 0.3], p=[0.5, 0.35, 0.15])))
         parts += [hiss * rng.uniform(0, 0.02), vowel * signal.windows.tukey(count), pause]
