@@ -109,7 +109,7 @@ def sweep(
         )
         results.write(Path(out), columns, rows)
         log.info("Run %d of %d done", len(runs) - len(todo) + n + 1, len(runs))
-    wanted = [row for run in runs if (row := find(run))]
+    wanted = [{name: row[name] for name in columns[1:]} for run in runs if (row := find(run))]
     if plot is not None:
         plots.save(results.draw(wanted, axes, scores), plot)
     return wanted
