@@ -31,6 +31,8 @@ from pulsear.host.approach.scenes.signals import Wave
 from pulsear.host.approach.training import descent, layered, material
 from pulsear.host.approach.training.mixer import Mixer
 
+# The preset's own numbers of passes suit a few seconds of sound; here it has ten minutes.
+PASSES = {"learning.epochs": 5, "learning.tuning": 3}
 Votes = Callable[[material.Power], NDArray]  # the class of each step
 
 
@@ -137,7 +139,9 @@ def main(data: Path, updates: int) -> None:
     )
     show(f"level rule, {rise} dB", score(model, level_rule(model, rise), heard_test))
 
-    paper = api.train(data / "street/train.csv", preset="paper", other=more, validation=0).model
+    paper = api.train(
+        data / "street/train.csv", preset="paper", settings=PASSES, other=more, validation=0
+    ).model
     show("paper", scoring.scores(trial.outcomes([paper], test)[0]))
 
     torch.manual_seed(0)
