@@ -12,6 +12,8 @@ from pulsear.host.cache import cached
 
 log = logging.getLogger(__name__)
 
+HOUR = 3600
+
 
 def yowasp(name: str) -> str:
     """The path of a YoWASP program, whether or not this environment is on PATH."""
@@ -26,10 +28,17 @@ def run(command: Sequence[str], folder: Path) -> str:
     name = Path(command[0]).name
     try:
         done = subprocess.run(
-            command, cwd=folder, text=True, stdout=subprocess.PIPE, stderr=subprocess.STDOUT
+            command,
+            cwd=folder,
+            text=True,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            timeout=HOUR,
         )
     except FileNotFoundError:
         raise InputError(f"{name} is not installed") from None
+    except subprocess.TimeoutExpired:
+        raise CheckError(f"{name} was still running in {folder} after an hour") from None
     if done.returncode:
         lines = done.stdout.strip().splitlines() or [f"exit {done.returncode}"]
         cause = next((line for line in lines if "error" in line.lower()), lines[-1])

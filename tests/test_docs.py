@@ -5,12 +5,18 @@ import shlex
 from pathlib import Path
 
 import click
+import numpy as np
 import pytest
+import soundfile
 
 from pulsear.cli.main import pulsear
 
 ROOT = Path(__file__).parent.parent
 PAGES = {page.name: page for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]}
+SOUNDS = {
+    "music.md": ["talk.wav", "flute.wav"],
+    "soundscape.md": ["last-week/a.wav", "today/a.wav"],
+}
 
 
 def found(pattern):
@@ -22,6 +28,11 @@ def found(pattern):
 @pytest.mark.parametrize(("page", "blocks"), found(r"^```python\n((?:.*\n)*?)```"))
 def test_python_examples_run(page, blocks, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    rng, time = np.random.default_rng(0), np.arange(8 * 16_000) / 16_000
+    for name in SOUNDS.get(page, []):
+        Path(name).parent.mkdir(exist_ok=True)
+        sound = 0.1 * np.sin(2 * np.pi * 440 * time) + rng.normal(0, 0.01, len(time))
+        soundfile.write(name, np.tile(sound, 10 if "/" in name else 1), 16_000)
     exec(compile("\n".join(blocks), page, "exec"), {"__name__": "example"})
 
 
@@ -30,7 +41,8 @@ def test_python_examples_run(page, blocks, tmp_path, monkeypatch):
 )
 def test_commands_parse(page, lines):
     for line in lines:
-        command, words = pulsear, shlex.split(line.replace("\\\n", ""), comments=True)
+        line = re.sub(r"\[(--.*?)\]", r"\1", line.replace("\\\n", ""))  # optional parts too
+        command, words = pulsear, shlex.split(line, comments=True)
         while isinstance(command, click.Group):
             command = command.get_command(None, words.pop(0))
         assert command.make_context(page, words).params
