@@ -3,6 +3,7 @@ from pathlib import Path
 
 import pytest
 from hypothesis import settings
+from hypothesis.internal.conjecture import providers
 
 from pulsear.cli.main import main
 
@@ -11,7 +12,11 @@ os.environ["PATH"] += os.pathsep + str(ROOT / ".tools" / "bin")
 os.environ.setdefault("PULSEAR_CACHE", str(ROOT / "build" / "cache"))
 
 settings.register_profile("quick", max_examples=20, deadline=None, derandomize=True)
+settings.register_profile("thorough", max_examples=200, deadline=None)  # --hypothesis-profile
 settings.load_profile("quick")
+# Hypothesis also draws constants from whichever modules are imported, which would let the order of
+# the tests change their examples.
+providers._get_local_constants = providers.Constants
 
 
 @pytest.fixture

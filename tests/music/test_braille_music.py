@@ -4,9 +4,10 @@ from fractions import Fraction
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, reject
 from hypothesis import strategies as st
 from music21 import converter
+from music21.braille.text import BrailleTextException
 
 from pulsear.golden.braille.music import decode
 from pulsear.host.braille import scores, tunes
@@ -64,7 +65,11 @@ def test_what_cannot_be_right_is_named():
 @given(st.integers(0, 10_000))
 def test_music21s_braille(seed):
     part = tunes.compose(np.random.default_rng(seed), bars=5)
-    assert played(*tunes.in_braille(part, 20)) == tunes.written(part)
+    try:
+        lines = tunes.in_braille(part, 20)
+    except BrailleTextException:  # music21 cannot write a bar that is longer than a line
+        reject()
+    assert played(*lines) == tunes.written(part)
 
 
 @given(
