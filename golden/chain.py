@@ -15,6 +15,9 @@ class Chain:
 
     def __init__(self, *parts: Iterable[Stage]) -> None:
         self.stages = dict(chain(*parts))
+        # Once glibc has freed a block this large, it keeps smaller ones for reuse. Otherwise it
+        # returns every stage's output to the system, and faulting it back in can double the time.
+        np.empty(1 << 24, np.uint8)
 
     def trace(self, x: NDArray) -> dict[str, NDArray]:
         """Advance over `x`, and return every stage's output."""
