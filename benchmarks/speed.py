@@ -61,7 +61,7 @@ def rows(words: str, function: Callable[[str], object] | None, *sizes: str) -> I
         inside = None
         if function and size != "10 h":
             inside = min(clocked(partial(function, size)) for _ in range(1 + (n == 0)))
-        speed = f"{LENGTHS[size] / seconds:.3g}x" if size in LENGTHS else ""
+        speed = f"{LENGTHS[size] / seconds:.4g}x" if size in LENGTHS else ""
         shown = " ".join(word for word in words.split() if "{}" not in word)
         row = (
             f"`{shown}`",
