@@ -11,6 +11,12 @@ def moves(link: stream.Interface) -> Value:
     return link.valid & link.ready
 
 
+def join(m: Module, source: stream.Interface, sink: stream.Interface, shift: int = 0) -> None:
+    """Connect streams whose payloads may differ in shape, which `wiring.connect` refuses."""
+    payload = source.payload << shift if shift else source.payload
+    m.d.comb += sink.payload.eq(payload), sink.valid.eq(source.valid), source.ready.eq(sink.ready)
+
+
 def register(shape: Shape | int, name: str) -> Signal:
     """A datapath register. Without a reset it can live inside a multiplier block."""
     return Signal(shape, reset_less=True, name=name)

@@ -8,7 +8,7 @@ from amaranth.lib import data, stream, wiring
 from amaranth.lib.wiring import In, Out
 
 from pulsear.hdl.core import Block
-from pulsear.hdl.parts import moves
+from pulsear.hdl.parts import join, moves
 
 
 def _values(payload: Any) -> list[Value]:
@@ -41,12 +41,7 @@ class Probe(wiring.Component):
         m.submodules.core = block = self.block
         ports: dict[str, Any] = vars(self)
         for name in sorted({"i", "load"} & set(block.signature.members)):
-            outer, inner = ports[name], getattr(block, name)
-            m.d.comb += [
-                inner.payload.eq(outer.payload),
-                inner.valid.eq(outer.valid),
-                outer.ready.eq(inner.ready),
-            ]
+            join(m, ports[name], getattr(block, name))
         m.d.comb += [
             block.o.ready.eq(ports["o_ready"]),
             ports["o_valid"].eq(block.o.valid),

@@ -37,8 +37,6 @@ struct Simulation {
         top.step();
         if (shown) vcd.sample(2 * n.clock - 1);
         top.p_clk.set(true);
-#else
-        top.prev_p_clk.set(false);
 #endif
         top.eval();
     }

@@ -69,7 +69,6 @@ struct Board {
 
 EXPORT Board *create() {
     auto *b = new Board;
-    b->top.p_clk.set(true);
     b->top.p_rx.set(true);
     return b;
 }
@@ -90,7 +89,6 @@ EXPORT int run(Board *b, const int16_t *sound, int samples, const uint8_t *image
     auto &t = b->top;
     uint8_t *end = out;
     for (int clock = 0; clock < 256 * samples; clock++) {
-        t.prev_p_clk.set(false);
         t.eval();
         t.p_flash__cipo.set(b->flash.clock(t.p_flash__select.get<bool>(), t.p_flash__sck.get<bool>(),
                                            t.p_flash__copi.get<bool>(), image, size, offset));
