@@ -9,7 +9,7 @@ from pulsear.host import audio
 ENTRY = Entry(
     default="street",
     load=load_model,
-    read=lambda path, model: map(audio.quantise, audio.stream(path, model.sample_rate)),
+    read=lambda path, model: audio.samples(path, model.sample_rate),
     golden=Golden,
     component=lambda model: Detector(model.design),
     microphone=True,

@@ -13,7 +13,7 @@ from pulsear.boards.board import open_board
 from pulsear.boards.flow import Flow
 from pulsear.golden.device import frames
 from pulsear.golden.errors import CheckError, InputError
-from pulsear.host.files import PathLike, atomic, check_writable
+from pulsear.host.files import PathLike, check_writable, save
 from pulsear.host.settings import Settings
 
 IMAGE = "model.bin"
@@ -24,12 +24,6 @@ def folder_for(board: str, out: PathLike | None) -> Path:
     folder.mkdir(parents=True, exist_ok=True)
     check_writable(folder / IMAGE)
     return folder
-
-
-def save(path: Path, content: bytes) -> Path:
-    with atomic(path) as scratch:
-        scratch.write_bytes(content)
-    return path
 
 
 def build(

@@ -22,16 +22,14 @@ LONGEST_TRACE = 60  # s; the paper's model makes 14 MB of them a second
 Row = dict[str, Any]
 
 
-def _samples(path: PathLike, model: Model) -> Iterator[NDArray[np.int16]]:
-    return map(audio.quantise, audio.stream(path, model.sample_rate))
-
-
 def _row(path: PathLike, event: alerts.Event) -> Row:
     return {"file": str(path), **event._asdict()}
 
 
 def _detect(model: Model, path: PathLike) -> list[Row]:
-    return [_row(path, event) for event in alerts.events(model, _samples(path, model))]
+    return [
+        _row(path, event) for event in alerts.events(model, audio.samples(path, model.sample_rate))
+    ]
 
 
 def detect(files: Files, model: Model | PathLike = "street", on_error: OnError = None) -> list[Row]:
@@ -47,7 +45,7 @@ def listen(file: PathLike = "-", model: Model | PathLike = "street") -> Iterator
     """Follow a live stream. Each event comes twice: at its start, with no `end_s`, and its end."""
     model = load_model(model)
     detector, tracker = Detector(model), alerts.Tracker(model)
-    for block in _samples(file, model):
+    for block in audio.samples(file, model.sample_rate):
         for present in decisions(detector(block))[:, None]:
             changes = present[0] != tracker.present
             yield from (_row(file, event) for event in tracker.feed(present))
@@ -60,7 +58,7 @@ def trace(file: PathLike, model: Model | PathLike = "street") -> dict[str, NDArr
     """Every stage's integers for a sound of up to 60 s, and the `samples` that went in."""
     model = load_model(model)
     detector, parts, seen = Detector(model), defaultdict(list), 0
-    for block in _samples(file, model):
+    for block in audio.samples(file, model.sample_rate):
         seen += len(block)
         require(
             seen <= LONGEST_TRACE * model.sample_rate,
@@ -78,7 +76,7 @@ def plot(file: PathLike, out: PathLike, model: Model | PathLike = "street") -> l
 
     plots.check(out)
     model = load_model(model)
-    summary = figures.Summary(model, _samples(file, model))
+    summary = figures.Summary(model, audio.samples(file, model.sample_rate))
     plots.save(figures.draw(summary, audio.name_of(file).rpartition("/")[2]), out)
     return [_row(file, event) for event in summary.events]
 

@@ -9,7 +9,6 @@ import numpy as np
 from amaranth.hdl import UnusedElaboratable
 from numpy.typing import NDArray
 
-from pulsear.api.building import save
 from pulsear.api.cores import Entry, open_core
 from pulsear.boards.export.bench import bench
 from pulsear.boards.export.verilog import verilog
@@ -18,7 +17,7 @@ from pulsear.golden.params import require
 from pulsear.hdl.core import Block, Core
 from pulsear.host.audio import quantise
 from pulsear.host.device.sweep import sweep
-from pulsear.host.files import PathLike
+from pulsear.host.files import PathLike, save
 from pulsear.host.settings import Settings
 
 WORDS = 30_000  # of input for a bench: enough to fill the paper's delay line and fire

@@ -7,11 +7,11 @@ from pathlib import Path
 from typing import Any
 
 from pulsear.api.assembly import make_image, make_shell
-from pulsear.api.building import IMAGE, build, folder_for, save
+from pulsear.api.building import IMAGE, build, folder_for
 from pulsear.api.cores import open_core
 from pulsear.boards import programmers, tools
 from pulsear.boards.board import open_board
-from pulsear.host.files import PathLike
+from pulsear.host.files import PathLike, save
 from pulsear.host.settings import Settings
 
 log = logging.getLogger(__name__)

@@ -6,10 +6,11 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from joblib import Parallel, delayed
+from joblib import delayed
 
 from pulsear.golden.approach.presets import PAPER
 from pulsear.golden.params import require
+from pulsear.host import jobs
 from pulsear.host.approach import iwasa, store, table3
 from pulsear.host.files import PathLike, check_writable
 from pulsear.host.settings import Settings, gather
@@ -58,12 +59,12 @@ def reproduce_iwasa(
     params = PAPER.changed({"sample_rate": PAPER_RATE} | gather(settings, config))
     require(not params.network.layers, "the paper's network has no layers")
     params.design()
-    jobs = [delayed(table3.synthetic)(params, seed) for seed in range(seeds)]
+    work = [delayed(table3.synthetic)(params, seed) for seed in range(seeds)]
     if recordings is not None:
         sources = table3.sources_in(Path(recordings))
-        jobs += [delayed(table3.recorded)(params, seed, sources) for seed in range(seeds)]
-    log.info("Training %d networks", len(jobs))
-    trials = Parallel(-1, prefer="threads")(jobs)
+        work += [delayed(table3.recorded)(params, seed, sources) for seed in range(seeds)]
+    log.info("Training %d networks", len(work))
+    trials = jobs.run(work, "Training")
     made, real = trials[:seeds], trials[seeds:]
 
     claims = _claims("synthetic", made) + _claims("real", real)

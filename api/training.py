@@ -1,7 +1,6 @@
 """Training a model on labelled sound."""
 
 import logging
-from importlib.util import find_spec
 from typing import Any, NamedTuple
 
 from pulsear.api.models import load_model
@@ -14,6 +13,7 @@ from pulsear.host.approach.training import paper
 from pulsear.host.approach.training.split import split
 from pulsear.host.approach.training.start import untrained
 from pulsear.host.batch import Files
+from pulsear.host.extras import require_extra
 from pulsear.host.files import PathLike, check_writable
 from pulsear.host.settings import Settings, gather
 
@@ -66,7 +66,7 @@ def train(
     clips, held = split(clips, validation, seed)
     log.info("Training on %d clips, with %d held back", len(clips), len(held))
     if params.network.layers:
-        require(find_spec("torch"), "training needs PyTorch: pip install '.[train]'")
+        require_extra("train", "torch", "training")
         from pulsear.host.approach.training import layered
 
         updates = updates or (layered.FURTHER_UPDATES if model else layered.UPDATES)

@@ -21,8 +21,8 @@ from numpy.random import default_rng
 
 from pulsear import api
 from pulsear.golden.approach.model import Model
-from pulsear.host import audio
-from pulsear.host.approach import jobs, labels, scoring, trial
+from pulsear.host import audio, jobs
+from pulsear.host.approach import labels, scoring, trial
 from pulsear.host.approach.alerts import Event
 from pulsear.host.approach.labels import OTHER, SIREN, Clip
 from pulsear.host.approach.scenes import noises, signals, sources

@@ -29,6 +29,7 @@ from pulsear.host.approach.alerts import Tracker
 from pulsear.host.approach.labels import Clip
 from pulsear.host.approach.scenes.signals import Wave
 from pulsear.host.approach.training import descent, layered, material
+from pulsear.host.approach.training.batches import Batches
 from pulsear.host.approach.training.mixer import Mixer
 
 # The preset's own numbers of passes suit a few seconds of sound; here it has ten minutes.
@@ -147,7 +148,7 @@ def main(data: Path, updates: int) -> None:
     torch.manual_seed(0)
     gru = Gru(3 * len(ear.hz), len(model.classes) + 2)
     pieces = material.gather(ear, train, ["siren", "vehicle"], layered.scenes_for(updates), 0)
-    descent.descend(gru, descent.Batches(Mixer(ear, pieces, model.classes), log_mel, updates, 0))
+    descent.descend(gru, Batches(Mixer(ear, pieces, model.classes), log_mel, updates, 0))
 
     @torch.no_grad()
     def votes(power: material.Power) -> NDArray:

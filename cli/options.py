@@ -1,7 +1,8 @@
 """Options that several commands share."""
 
 from collections.abc import Callable
-from typing import TypeVar
+from functools import reduce
+from typing import Any, TypeVar
 
 import click
 
@@ -14,23 +15,41 @@ def format_option(*more: str) -> Callable[[F], F]:
     return click.option("--format", "style", type=choices, default="table", show_default=True)
 
 
-def settings_options(command: F) -> F:
-    """`--set` and `--config`, passed as `settings` and `config`."""
-    command = click.option(
+def together(*options: Callable[[Any], Any]) -> Callable[[F], F]:
+    """One decorator for several options, which the help lists in this order."""
+    return lambda command: reduce(lambda inner, option: option(inner), reversed(options), command)
+
+
+settings_options = together(
+    click.option("--config", metavar="FILE", help="Parameters from a TOML file."),
+    click.option(
         "--set",
         "settings",
         multiple=True,
         metavar="NAME=VALUE",
         help="Change a parameter; `pulsear show` lists them.",
-    )(command)
-    return click.option("--config", metavar="FILE", help="Parameters from a TOML file.")(command)
-
-
-def model_options(command: F) -> F:
-    """`--model`, `--set` and `--config`: the arguments of `api.load_model`."""
-    return click.option(
+    ),
+)
+# The arguments of `api.load_model`, and of `api.cores.open_core`.
+model_options = together(
+    click.option(
         "--model", default="street", show_default=True, help="street, paper or a model file."
-    )(settings_options(command))
+    ),
+    settings_options,
+)
+core_options = together(
+    click.option("--model", help="street (the default), paper or a model file."),
+    click.option(
+        "--core", default="approach", show_default=True, help="Or soundscape, music or memory."
+    ),
+    settings_options,
+)
+other_option = click.option(
+    "--other",
+    multiple=True,
+    metavar="PATH",
+    help="More sound that should raise no event: a file, a folder or a CSV.",
+)
 
 
 def _use_dask(ctx: click.Context, _: click.Parameter, address: str | None) -> None:
@@ -40,11 +59,10 @@ def _use_dask(ctx: click.Context, _: click.Parameter, address: str | None) -> No
         ctx.with_resource(dask_cluster(address))
 
 
-def dask_option(command: F) -> F:
-    return click.option(
-        "--dask",
-        metavar="ADDRESS",
-        expose_value=False,
-        callback=_use_dask,
-        help="Work on this Dask scheduler's cluster, which must see the same files.",
-    )(command)
+dask_option = click.option(
+    "--dask",
+    metavar="ADDRESS",
+    expose_value=False,
+    callback=_use_dask,
+    help="Work on this Dask scheduler's cluster, which must see the same files.",
+)

@@ -2,12 +2,18 @@
 
 from collections.abc import Callable, Iterable
 from itertools import chain
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 Stage = tuple[str, Callable[[NDArray], NDArray]]
 BLOCK = 12288  # inputs at a time, so that every stage's output stays in the processor's cache
+
+
+def in_blocks(function: Any, x: NDArray, rows: int = BLOCK) -> NDArray:
+    """`function` on so many rows of `x` at a time, joined."""
+    return np.concatenate([function(x[at : at + rows]) for at in range(0, max(len(x), 1), rows)])
 
 
 class Chain:
@@ -29,5 +35,4 @@ class Chain:
     def __call__(self, x: NDArray) -> NDArray:
         """Advance over `x`, and return the last stage's output."""
         last = next(reversed(self.stages))
-        starts = range(0, max(len(x), 1), BLOCK)
-        return np.concatenate([self.trace(x[at : at + BLOCK])[last] for at in starts])
+        return in_blocks(lambda block: self.trace(block)[last], x)

@@ -1,6 +1,7 @@
 """Sound files as mono blocks at the model's rate."""
 
 from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
@@ -12,7 +13,7 @@ from pulsear.golden.errors import InputError
 from pulsear.host.files import PathLike, atomic
 
 Sound = NDArray[np.float32]
-BLOCK_SECONDS = 0.25
+BLOCK_SECONDS = 4
 LIVE_BLOCK_SECONDS = 0.04
 SUFFIXES = {f".{kind.lower()}" for kind in [*soundfile.available_formats(), "aif", "oga", "opus"]}
 FULL_SCALE = 1 << 15
@@ -54,25 +55,42 @@ def name_of(path: PathLike) -> str:
     return "standard input" if str(path) == "-" else str(path)
 
 
-def stream(path: PathLike, rate: int) -> Iterator[Sound]:
-    """Yield a file, or standard input for "-", in short blocks of floats at `rate`."""
-    piped, name = str(path) == "-", name_of(path)
+@contextmanager
+def _opened(path: PathLike) -> Iterator[soundfile.SoundFile]:
+    name = name_of(path)
     try:
         with (
-            open(0, "rb", closefd=False) if piped else Path(path).open("rb") as source,
+            open(0, "rb", closefd=False) if str(path) == "-" else Path(path).open("rb") as source,
             soundfile.SoundFile(source.fileno(), closefd=False) as file,
         ):
-            blocks = _mono(_decode(file, name))
-            if file.samplerate == rate:
-                yield from blocks
-                return
-            resampler = soxr.ResampleStream(file.samplerate, rate, 1)
-            yield from map(resampler.resample_chunk, blocks)
-            yield resampler.resample_chunk(np.empty(0, np.float32), last=True)
+            yield file
     except soundfile.LibsndfileError as error:
         raise InputError(f"{name}: not a readable sound file ({error.error_string})") from None
     except OSError as error:
         raise InputError(f"{name}: {error.strerror}") from None
+
+
+def measure(path: PathLike) -> tuple[int, float]:
+    """A file's sample rate, and its length in seconds."""
+    with _opened(path) as file:
+        return file.samplerate, file.frames / file.samplerate
+
+
+def stream(path: PathLike, rate: int) -> Iterator[Sound]:
+    """Yield a file, or standard input for "-", in short blocks of floats at `rate`."""
+    with _opened(path) as file:
+        blocks = _mono(_decode(file, name_of(path)))
+        if file.samplerate == rate:
+            yield from blocks
+            return
+        resampler = soxr.ResampleStream(file.samplerate, rate, 1)
+        yield from map(resampler.resample_chunk, blocks)
+        yield resampler.resample_chunk(np.empty(0, np.float32), last=True)
+
+
+def samples(path: PathLike, rate: int) -> Iterator[NDArray[np.int16]]:
+    """The same, as the detector takes it."""
+    return map(quantise, stream(path, rate))
 
 
 def read(path: PathLike, rate: int, most: int | None = None) -> Sound:
@@ -92,6 +110,6 @@ def files_in(place: Path) -> list[Path]:
     return [p for p in found if p.suffix.lower() in SUFFIXES and not p.name.startswith(".")]
 
 
-def write(path: PathLike, samples: NDArray[np.int16], rate: int) -> None:
+def write(path: PathLike, sound: NDArray[np.int16], rate: int) -> None:
     with atomic(path) as scratch:
-        soundfile.write(scratch, samples, rate, format="WAV", subtype="PCM_16")
+        soundfile.write(scratch, sound, rate, format="WAV", subtype="PCM_16")

@@ -2,17 +2,16 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from importlib.util import find_spec
 
 from joblib import parallel_config
 
 from pulsear.golden.errors import InputError
-from pulsear.golden.params import require
+from pulsear.host.extras import require_extra
 
 
 @contextmanager
 def dask_cluster(address: str) -> Iterator[None]:
-    require(find_spec("distributed"), "--dask needs the cluster extra: pip install '.[cluster]'")
+    require_extra("cluster", "distributed", "--dask")
     from distributed import Client
 
     try:

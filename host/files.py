@@ -36,3 +36,9 @@ def atomic(path: PathLike) -> Iterator[Path]:
         scratch.replace(path)
     finally:
         scratch.unlink(missing_ok=True)
+
+
+def save(path: Path, content: bytes) -> Path:
+    with atomic(path) as scratch:
+        scratch.write_bytes(content)
+    return path

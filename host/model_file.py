@@ -4,7 +4,8 @@ import io
 import json
 import zipfile
 import zlib
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -60,8 +61,15 @@ def core_of(path: PathLike) -> str:
     return _open(path)[0]
 
 
-def read(path: PathLike, core: str) -> tuple[dict[str, Any], dict[str, NDArray]]:
-    """The header, without its format and core, and the arrays."""
+@contextmanager
+def opened(path: PathLike, core: str) -> Iterator[tuple[dict[str, Any], dict[str, NDArray]]]:
+    """The header, without its format and core, and the arrays.
+
+    Whatever fails while the caller makes a model of them is reported as damage to the file.
+    """
     found, header, arrays = _open(path)
     require(found == core, f"{path}: a model of the {found} core, not of {core}")
-    return header, arrays
+    try:
+        yield header, arrays
+    except (ValueError, KeyError, TypeError, OverflowError) as error:
+        raise InputError(f"{path}: a damaged model ({error})") from None

@@ -7,6 +7,7 @@ from typing import Any
 
 from pulsear.golden.errors import InputError
 from pulsear.host.files import PathLike
+from pulsear.host.tables import text
 
 Settings = Mapping[str, Any] | Iterable[str]
 
@@ -23,18 +24,17 @@ def gather(settings: Settings = (), config: PathLike | None = None) -> dict[str,
     """Values by dotted name. `settings`, a mapping or NAME=VALUE texts, override the file."""
     tables: list[Mapping[str, Any]] = []
     if config is not None:
+        content = text(Path(config), "UTF-8")
         try:
-            tables.append(tomllib.loads(Path(config).read_text("utf-8-sig")))
-        except OSError as error:
-            raise InputError(f"{config}: {error.strerror}") from None
-        except ValueError as error:
-            raise InputError(f"{config}: not UTF-8 TOML ({error})") from None
+            tables.append(tomllib.loads(content))
+        except (ValueError, RecursionError) as error:
+            raise InputError(f"{config}: not TOML ({error})") from None
     if isinstance(settings, Mapping):
         tables.append(settings)
     else:
-        for text in settings:
+        for line in settings:
             try:
-                tables.append(tomllib.loads(text))
+                tables.append(tomllib.loads(line))
             except ValueError:
-                raise InputError(f"{text}: expected NAME=VALUE, such as conp.tau=0.05") from None
+                raise InputError(f"{line}: expected NAME=VALUE, such as conp.tau=0.05") from None
     return {name: value for table in tables for name, value in _dotted(table)}

@@ -13,15 +13,16 @@ from pulsear.golden.params import require
 MOST_BYTES = 16 << 20
 
 
-def text(path: Path) -> str:
+def text(path: Path, save_as: str = "CSV UTF-8") -> str:
     try:
-        require(path.stat().st_size <= MOST_BYTES, f"{path}: a table is at most 16 MB")
-        found = path.read_text("utf-8-sig")
+        with path.open(encoding="utf-8-sig") as file:
+            found = file.read(MOST_BYTES + 1)  # a pipe or a device has no size to ask for
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}") from None
     except UnicodeError:
         found = "\0"
-    require("\0" not in found, f"{path}: not UTF-8 text; save it as CSV UTF-8")
+    require(len(found) <= MOST_BYTES, f"{path}: a text file is at most 16 MB")
+    require("\0" not in found, f"{path}: not UTF-8 text; save it as {save_as}")
     return found
 
 

@@ -4,10 +4,10 @@ import logging
 from typing import Any
 
 import numpy as np
-from joblib import Parallel, delayed
+from joblib import delayed
 
 from pulsear.golden.params import require
-from pulsear.host import plots
+from pulsear.host import jobs, plots
 from pulsear.host.files import PathLike
 from pulsear.host.memory import figures, nakagawa
 from pulsear.host.memory.nakagawa import HEADLINE, LOADS, NEURONS
@@ -32,8 +32,8 @@ def reproduce_nakagawa(
         plots.check(plot)
     log.info("Recalling: %d trials at each of %d loads", trials, len(LOADS))
     rng, *each = np.random.default_rng(seed).spawn(1 + len(LOADS))
-    jobs = map(delayed(nakagawa.success_rates), LOADS, [trials] * len(LOADS), each)
-    points = Parallel(-1, prefer="threads")(jobs)
+    work = map(delayed(nakagawa.success_rates), LOADS, [trials] * len(LOADS), each)
+    points = jobs.run(list(work), "Recalling")
     rates = {name: np.array([point[name] for point in points]) for name in points[0]}
 
     courses = [nakagawa.course(NEURONS, NEURONS, 30, rng).entropy for _ in range(trials)]

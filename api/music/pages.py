@@ -9,6 +9,7 @@ from pulsear.golden.errors import InputError
 from pulsear.golden.params import require
 from pulsear.host.batch import Files, OnError, each_file, paths
 from pulsear.host.braille import pages, reading, store
+from pulsear.host.extras import require_extra
 from pulsear.host.files import PathLike, check_writable
 from pulsear.host.music.scores import MIDI_SUFFIXES, check
 
@@ -82,10 +83,9 @@ def train_braille(
     check_writable(out)
     require(updates >= 1 and seed >= 0, "updates is 1 or more, and a seed 0 or more")
     photos, held = pages.labelled(Path(labels))
-    try:
-        from pulsear.host.braille.training import fit
-    except ModuleNotFoundError:
-        raise InputError("training needs PyTorch: pip install '.[train]'") from None
+    require_extra("train", "torch", "training")
+    from pulsear.host.braille.training import fit
+
     store.save(weights := fit(photos, updates, seed), out)
     found = [(page.cells, reading.read(weights, page.picture).cells) for page in held]
     return pages.f1(found) if held else None

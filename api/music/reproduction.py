@@ -9,7 +9,7 @@ from numpy.random import Generator
 from pulsear.golden.params import require
 from pulsear.host.files import PathLike
 from pulsear.host.music import labels, synthetic, training, yan
-from pulsear.host.music.melodies import Sample
+from pulsear.host.music.instruments import Sample
 from pulsear.host.music.training import Labelled
 
 PAPER_PIANO = 90.2

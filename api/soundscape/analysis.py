@@ -10,7 +10,8 @@ from pulsear.golden.soundscape import bands, som
 from pulsear.golden.soundscape.model import Model
 from pulsear.host.batch import Files, OnError
 from pulsear.host.files import PathLike, check_writable
-from pulsear.host.soundscape.summary import Summary, match
+from pulsear.host.soundscape.matching import match
+from pulsear.host.soundscape.summary import Summary
 from pulsear.host.soundscape.timeline import Reading, Timeline
 
 log = logging.getLogger(__name__)

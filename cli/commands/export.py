@@ -3,8 +3,7 @@ from typing import Any
 import click
 
 from pulsear import api
-from pulsear.cli.device_options import core_options
-from pulsear.cli.options import format_option
+from pulsear.cli.options import core_options, format_option
 from pulsear.cli.output import print_json
 
 

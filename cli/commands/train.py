@@ -1,13 +1,11 @@
-"""`pulsear train`."""
-
 from typing import Any
 
 import click
 
 from pulsear import api
-from pulsear.cli.commands.evaluate import other_option, print_report
-from pulsear.cli.options import format_option, settings_options
+from pulsear.cli.options import format_option, other_option, settings_options
 from pulsear.cli.output import print_json
+from pulsear.cli.scores_text import print_report
 
 
 @click.command("train")

@@ -20,7 +20,7 @@ from pulsear.golden.approach.params import Design
 from pulsear.golden.approach.pulses import Pulses
 from pulsear.golden.approach.root import Root
 from pulsear.golden.approach.synapses import Synapses
-from pulsear.golden.chain import Chain, Stage
+from pulsear.golden.chain import BLOCK, Chain, Stage, in_blocks
 from pulsear.golden.leaky import Leaky
 
 
@@ -73,4 +73,11 @@ class Detector(Chain):
     """16-bit samples in, packets out: `events.decisions` reads the class of each tick from them."""
 
     def __init__(self, model: Model) -> None:
-        super().__init__(ear(model.design), comparisons(model.design), classifier(model))
+        self._ear = Chain(ear(model.design))
+        self._rest = Chain(comparisons(model.design), classifier(model))
+        super().__init__(self._ear.stages.items(), self._rest.stages.items())
+        # The ear may give one step for thousands of samples, so the rest waits for many blocks.
+        self._span = BLOCK * min(model.design.step_samples, 32)
+
+    def __call__(self, x: NDArray) -> NDArray:
+        return in_blocks(lambda part: self._rest(self._ear(part)), x, self._span)

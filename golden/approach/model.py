@@ -1,6 +1,5 @@
 """A trained detector: parameters, the integers derived from them, weights and class names."""
 
-import hashlib
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any, Literal, NamedTuple, Self
@@ -13,6 +12,7 @@ from pulsear.golden.approach.events import CLASS_BITS
 from pulsear.golden.approach.layers import BIAS, LayersDesign
 from pulsear.golden.approach.params import Design, Params
 from pulsear.golden.approach.program import assemble
+from pulsear.golden.device.image import shape_of
 from pulsear.golden.params import require
 
 Motion = Literal["approaching", "receding", "steady"]
@@ -58,8 +58,7 @@ class Model:
 
     @property
     def shape(self) -> bytes:
-        """Four bytes that are equal for models which run on the same bitstream."""
-        return hashlib.sha256(self.design.model_dump_json().encode()).digest()[:4]
+        return shape_of(self.design.model_dump_json())
 
     @property
     def beta(self) -> int:

@@ -1,6 +1,7 @@
 """A model as it lies in flash: magic and version, shape, lamp table, weights, checksum."""
 
 import enum
+import hashlib
 from collections.abc import Sequence
 
 from pulsear.golden.device.crc import crc32
@@ -64,3 +65,8 @@ def pack(shape: bytes, weights: bytes, table: bytes = b"") -> bytes:
 def checksum(weights: bytes) -> bytes:
     """What a device that has loaded these weights reports."""
     return pack(bytes(4), weights)[-CHECKSUM:]
+
+
+def shape_of(design: str) -> bytes:
+    """Four bytes that are equal for models which run on the same bitstream."""
+    return hashlib.sha256(design.encode()).digest()[:4]

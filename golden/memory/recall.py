@@ -3,7 +3,6 @@
 A state is words of 16 neurons, the first in the lowest bit, with 1 for +1. Spare bits mean nothing.
 """
 
-import hashlib
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -11,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pulsear.golden.chain import Chain
+from pulsear.golden.device.image import shape_of
 from pulsear.golden.kernel import kernel
 from pulsear.golden.memory.rules import POWER, RISE, STEPS
 from pulsear.golden.packets import packets
@@ -76,8 +76,7 @@ class Model:
 
     @property
     def shape(self) -> bytes:
-        """Four bytes that are equal for models which run on the same bitstream."""
-        return hashlib.sha256(f"memory {self.design}".encode()).digest()[:4]
+        return shape_of(f"memory {self.design}")
 
     def image(self) -> bytes:
         """The first power, then the patterns."""

@@ -11,7 +11,7 @@ RATE = 16_000
 HOP = 160
 FRAME_RATE = RATE // HOP
 SILENCE = -75.0  # dBFS; a sound that never passes it holds nothing
-PIECE = 2000  # frames at a time, so that a long file's spectra are never all in memory
+PIECE = 500  # frames at a time, so that a long file's spectra are never all in memory
 
 
 def frames(sound: NDArray, size: int, hop: int = HOP) -> NDArray:

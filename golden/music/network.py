@@ -10,7 +10,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from pulsear.golden.chain import Chain
+from pulsear.golden.chain import Chain, in_blocks
 from pulsear.golden.kernel import kernel
 from pulsear.golden.music.fuzzy import Rules
 from pulsear.golden.packets import packets
@@ -72,9 +72,16 @@ class Network:
 
     def __call__(self, features: NDArray) -> NDArray[np.float32]:
         """The log-odds for each row of features."""
-        words = self.records(features.reshape(-1, features.shape[-1]))
-        output = Inference(table([self]))(words.ravel()).astype(np.uint8).view("<i2")
-        return output.reshape(features.shape[:-1]) / np.float32(LOGIT)
+        infer = Inference(table([self]))
+
+        def judge(rows: NDArray) -> NDArray:
+            return (
+                infer(self.records(rows.reshape(-1, rows.shape[-1])).ravel())
+                .astype(np.uint8)
+                .view("<i2")
+            )
+
+        return in_blocks(judge, features).reshape(features.shape[:-1]) / np.float32(LOGIT)
 
 
 def table(networks: Sequence[Network | None]) -> NDArray:

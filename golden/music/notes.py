@@ -57,8 +57,8 @@ class Heard(NamedTuple):
 
 
 def hear(sound: NDArray[np.float32]) -> Heard:
-    sound = np.pad(sound - sound.mean(), (LEAD * RATE // FRAME_RATE, 0))
-    long, short = frames(sound, pitch.WINDOW), frames(sound, onsets.WINDOW)
+    long = frames(np.pad(sound - sound.mean(), (LEAD * RATE // FRAME_RATE, 0)), pitch.WINDOW)
+    short = long[:, (pitch.WINDOW - onsets.WINDOW) // 2 :][:, : onsets.WINDOW]
     window = hann(onsets.WINDOW)
     level = in_pieces(lambda part: decibels(4 * (short[part] * window).var(1)), len(short), 0)
     loudest = ndimage.maximum_filter1d(level, NEARBY)

@@ -1,6 +1,5 @@
 """A trained map: parameters, the integers derived from them, thresholds and weights."""
 
-import hashlib
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any, Self
@@ -9,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import model_validator
 
+from pulsear.golden.device.image import shape_of
 from pulsear.golden.params import RETRAINING, Frozen, param, require
 from pulsear.golden.soundscape import bands
 from pulsear.golden.soundscape.binarise import BinariseDesign, BinariseParams
@@ -97,8 +97,7 @@ class Model:
 
     @property
     def shape(self) -> bytes:
-        """Four bytes that are equal for maps which run on the same bitstream."""
-        return hashlib.sha256(self.design.model_dump_json().encode()).digest()[:4]
+        return shape_of(self.design.model_dump_json())
 
     def changed(self, settings: Mapping[str, Any]) -> Self:
         """The same weights under other parameters. Those that need retraining are refused."""

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 
+from pulsear.golden.chain import in_blocks
 from pulsear.golden.kernel import kernel
 from pulsear.golden.params import require
 from pulsear.golden.soundscape import habituation, som
@@ -67,20 +68,15 @@ class Fitted(NamedTuple):
     weights: NDArray[np.int8]
 
     def vectors(self, features: NDArray[np.int16]) -> NDArray[np.int8]:
-        return _in_blocks(self.habituation, features)
+        return in_blocks(self.habituation, features, ROWS)
 
     def least(self, features: NDArray[np.int16]) -> NDArray[np.int32]:
         return least_squared(self.vectors(features), self.weights)
 
 
-def _in_blocks(function: habituation.Habituation, rows: NDArray) -> NDArray:
-    return np.concatenate([function(rows[at : at + ROWS]) for at in range(0, len(rows), ROWS)])
-
-
 def least_squared(vectors: NDArray[np.int8], weights: NDArray[np.int8]) -> NDArray[np.int32]:
     """Each vector's squared distance from its best unit."""
-    blocks = (vectors[at : at + ROWS] for at in range(0, len(vectors), ROWS))
-    return np.concatenate([som.squared_distances(x, weights).min(axis=1) for x in blocks])
+    return in_blocks(lambda x: som.squared_distances(x, weights).min(axis=1), vectors, ROWS)
 
 
 def _thinned(rows: NDArray, most: int) -> NDArray:
@@ -89,7 +85,7 @@ def _thinned(rows: NDArray, most: int) -> NDArray:
 
 def _fit(features: NDArray, rows: NDArray, params: Params, rng: Generator) -> Fitted:
     usual = habituation.fit(features[_thinned(rows, FOLD_SAMPLE)], params.map.habituation)
-    vectors = _in_blocks(usual, features)[rows]
+    vectors = in_blocks(usual, features, ROWS)[rows]
     return Fitted(usual, organise(vectors, params.map.grid, params.map.radius, rng))
 
 

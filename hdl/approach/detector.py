@@ -24,7 +24,7 @@ from pulsear.hdl.approach.root import Root
 from pulsear.hdl.approach.synapses import Synapses
 from pulsear.hdl.core import Block, Core
 from pulsear.hdl.leaky import Leaky
-from pulsear.hdl.parts import moves
+from pulsear.hdl.parts import join, moves
 
 QUEUE = 256  # samples
 
@@ -111,12 +111,8 @@ class Detector(Core):
         wiring.connect(m, self.blocks["events"].o, wiring.flipped(self.o))
         for before, after in pairwise(self.blocks.values()):
             # Counts are scaled to fill a trace.
-            shift = leaky.BITS - self.design.delay.bits if isinstance(before, Delay) else None
-            m.d.comb += [
-                after.i.payload.eq(before.o.payload << shift if shift else before.o.payload),
-                after.i.valid.eq(before.o.valid),
-                before.o.ready.eq(after.i.ready),
-            ]
+            shift = leaky.BITS - self.design.delay.bits if isinstance(before, Delay) else 0
+            join(m, before.o, after.i, shift)
 
         labels, weights = self.blocks["events"].load, self.blocks["drive"].load
         m.d.comb += [

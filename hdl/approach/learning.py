@@ -7,13 +7,14 @@ from amaranth.hdl import Cat, Module, Mux, Signal, signed
 from amaranth.lib import data
 
 from pulsear.golden.approach.learning import FINE, HALF, ONE, PRODUCT_SHIFT, LearningDesign
-from pulsear.golden.approach.synapses import DRIVE_SHIFT, SynapsesDesign
+from pulsear.golden.approach.synapses import SynapsesDesign
 from pulsear.hdl.approach.conp import DRIVE
 from pulsear.hdl.approach.lm2 import firing_pair
 from pulsear.hdl.approach.neurons import FIRING
+from pulsear.hdl.approach.synapses import sum_pair
 from pulsear.hdl.core import Block
 from pulsear.hdl.mac import Mac
-from pulsear.hdl.parts import Counter, moves, register, saturate
+from pulsear.hdl.parts import Counter, register, saturate
 from pulsear.hdl.ram import BulkRam
 
 
@@ -50,10 +51,8 @@ class Learner(Block):
         result = mac.o >> PRODUCT_SHIFT
 
         # Listen to CONP: one bit for "a neuron has fired", one for "and so has another".
-        listened, one, several, all_heard = (
-            Counter(network.outputs, "listened"),
-            *map(Signal, [1] * 3),
-        )
+        listened = Counter(network.outputs, "listened")
+        one, several, all_heard = (Signal(name=n) for n in ("one", "several", "all_heard"))
         with m.If(self.heard):
             listened.advance(m)
             m.d.sync += all_heard.eq(listened.last)
@@ -61,23 +60,15 @@ class Learner(Block):
                 m.d.sync += [winner.eq(listened.value), one.eq(1), several.eq(one)]
 
         # The drive, as in `Synapses`, but beta is taken off here.
-        first, second, driving, total = Signal(), Signal(), Signal(), Signal(signed(9))
-        firing, silent = Mux(first, pair[1], pair[0]), register(1, "silent")
-        m.d.sync += [
-            first.eq(driving & ~first & ~second & ~self.o.valid),
-            second.eq(first),
-            silent.eq(firing == centre),
-            self.o.valid.eq(second | self.o.valid & ~self.o.ready),
-        ]
-        with m.If((first | second) & ~silent):
-            coarse = (weight >> FINE)[: 16 - FINE].as_signed()
-            m.d.sync += total.eq(total + saturate(coarse - Mux(neuron.value, beta, 0), 8))
+        driving, silent = Signal(), register(1, "silent")
+        coarse = (weight >> FINE)[: 16 - FINE].as_signed()
+        less_beta = saturate(coarse - Mux(neuron.value, beta, 0), 8)
+        first, second = sum_pair(m, self.o, driving, less_beta, ~silent)
+        firing = Mux(first, pair[1], pair[0])
+        m.d.sync += silent.eq(firing == centre)
         with m.If(second):
             neuron.advance(m)
             m.d.sync += driving.eq(~neuron.last)
-        with m.If(moves(self.o)):
-            m.d.sync += total.eq(0)
-        m.d.comb += self.o.payload.eq(total << DRIVE_SHIFT)
 
         lesson = Cat(source.value, lesson_row.value)
         excess = register(signed(16), "excess")

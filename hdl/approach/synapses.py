@@ -3,7 +3,8 @@
 import math
 from typing import Any
 
-from amaranth.hdl import Cat, Module, Mux, Signal, signed
+from amaranth.hdl import Cat, Module, Mux, Signal, Value, signed
+from amaranth.lib import stream
 
 from pulsear.golden.approach.synapses import DRIVE_SHIFT, SynapsesDesign
 from pulsear.hdl.approach.conp import DRIVE
@@ -11,6 +12,27 @@ from pulsear.hdl.approach.lm2 import firing_pair
 from pulsear.hdl.core import Block
 from pulsear.hdl.parts import Counter, moves
 from pulsear.hdl.ram import ByteRam
+
+
+def sum_pair(
+    m: Module, o: stream.Interface, wanted: Value, weight: Value, counts: Value | int = 1
+) -> tuple[Signal, Signal]:
+    """While `wanted`, add up two weights that follow one another out of a RAM, and offer the sum.
+
+    Returns the clocks on which the first and the second are at `weight`.
+    """
+    first, second, total = Signal(), Signal(), Signal(signed(9))
+    m.d.sync += [
+        first.eq(wanted & ~first & ~second & ~o.valid),
+        second.eq(first),
+        o.valid.eq(second | o.valid & ~o.ready),
+    ]
+    with m.If((first | second) & counts):
+        m.d.sync += total.eq(total + weight)
+    with m.If(moves(o)):
+        m.d.sync += total.eq(0)
+    m.d.comb += o.payload.eq(total << DRIVE_SHIFT)
+    return first, second
 
 
 class Synapses(Block):
@@ -31,18 +53,7 @@ class Synapses(Block):
         row, neuron = Counter(design.rows, "row"), Counter(design.outputs, "neuron")
         source, loaded = Counter(design.inputs, "source"), Signal()  # `source` counts the load
 
-        # The first weight is on its way, the second is, and the sum is ready.
-        first, second, total = Signal(), Signal(), Signal(signed(9))
-        m.d.sync += [
-            first.eq(loaded & self.i.valid & ~first & ~second & ~self.o.valid),
-            second.eq(first),
-            self.o.valid.eq(second | self.o.valid & ~self.o.ready),
-        ]
-        with m.If(first | second):
-            m.d.sync += total.eq(total + ram.r_data.as_signed())
-        with m.If(moves(self.o)):
-            m.d.sync += total.eq(0)
-
+        first, second = sum_pair(m, self.o, loaded & self.i.valid, ram.r_data.as_signed())
         firing = Mux(first, self.i.payload[1], self.i.payload[0])
         m.d.comb += [
             ram.addr.eq(Cat(neuron.value, Mux(loaded, firing, source.value), row.value)),
@@ -50,7 +61,6 @@ class Synapses(Block):
             ram.w_data.eq(self.load.payload),
             self.load.ready.eq(~loaded),
             self.i.ready.eq(second & neuron.last),
-            self.o.payload.eq(total << DRIVE_SHIFT),
         ]
         with m.If(second | moves(self.load)):
             neuron.advance(m)

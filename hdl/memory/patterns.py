@@ -28,9 +28,8 @@ class Patterns:
             ram.w_en.eq(Cat((moves(load) & half).replicate(2) for half in (~high, high))),
             ram.w_data.eq(load.payload.replicate(2)),
         ]
-        self.stored = (
-            moves(load) & high
-        )  # the owner advances `word` on this, and `pattern` after it
+        # The owner advances `word` on this, and `pattern` after it.
+        self.stored = moves(load) & high
         with m.If(moves(load)):
             m.d.sync += high.eq(~high)
         with m.If(self.stored & self.word.last & self.pattern.last):

@@ -12,6 +12,7 @@ from pulsear.hdl.core import Core
 from pulsear.hdl.music.mean import Mean
 from pulsear.hdl.music.rules import Rules, clocks
 from pulsear.hdl.packets import Packets
+from pulsear.hdl.parts import join
 from pulsear.hdl.softmin import Softmin
 
 
@@ -42,10 +43,6 @@ class Inference(Core):
         wiring.connect(m, wiring.flipped(self.load), rules.load)
         wiring.connect(m, wiring.flipped(self.i), rules.i)
         for source, sink in pairwise(self.blocks.values()):
-            m.d.comb += [
-                sink.i.payload.eq(source.o.payload),
-                sink.i.valid.eq(source.o.valid),
-                source.o.ready.eq(sink.i.ready),
-            ]
+            join(m, source.o, sink.i)
         wiring.connect(m, packets.o, wiring.flipped(self.o))
         return m

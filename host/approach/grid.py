@@ -12,7 +12,8 @@ from matplotlib.figure import Figure
 
 from pulsear.golden.errors import InputError
 from pulsear.golden.params import require
-from pulsear.host.files import atomic
+from pulsear.host import tables
+from pulsear.host.files import save
 from pulsear.host.sheets import csv_line
 
 Row = dict[str, Any]
@@ -23,7 +24,7 @@ def read(path: Path, columns: Sequence[str]) -> list[Row]:
     if not path.exists() or not path.stat().st_size:
         return []
     try:
-        header, *lines = csv.reader(path.read_text("utf-8-sig").splitlines())
+        header, *lines = csv.reader(tables.text(path).splitlines())
         require(header == list(columns), "other columns")
         return [
             {name: json.loads(cell or "null") for name, cell in zip(header, line, strict=True)}
@@ -39,8 +40,7 @@ def write(path: Path, columns: Sequence[str], rows: Sequence[Row]) -> None:
         return json.dumps(value) if isinstance(value, bool | list | str) else value
 
     lines = [csv_line(columns), *(csv_line(cell(row[name]) for name in columns) for row in rows)]
-    with atomic(path) as scratch:
-        scratch.write_text("\n".join(lines) + "\n")
+    save(path, "".join(f"{line}\n" for line in lines).encode())
 
 
 def draw(rows: Sequence[Row], grid: Mapping[str, Sequence[Any]], scores: Sequence[str]) -> Figure:

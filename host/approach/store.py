@@ -4,7 +4,6 @@ from pathlib import Path
 
 from pulsear.golden.approach.model import Class, Model
 from pulsear.golden.approach.params import Design, Params
-from pulsear.golden.errors import InputError
 from pulsear.golden.params import Frozen
 from pulsear.host import model_file
 from pulsear.host.files import PathLike
@@ -26,9 +25,6 @@ def save(model: Model, path: PathLike) -> None:
 def load(source: PathLike) -> Model:
     """Open a shipped model by its name, or a file."""
     path = SHIPPED.get(source, source) if isinstance(source, str) else source
-    data, weights = model_file.read(path, Model.core)
-    try:
+    with model_file.opened(path, Model.core) as (data, weights):
         header = Header.parse(data)
         return Model(header.params, header.design, header.classes, weights)
-    except InputError as error:
-        raise InputError(f"{source}: a damaged model ({error})") from None

@@ -4,7 +4,6 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import numpy as np
-import soundfile
 from joblib import delayed
 from numpy.typing import NDArray
 
@@ -12,15 +11,13 @@ from pulsear.golden.approach.detector import classifier, comparisons, ear
 from pulsear.golden.approach.events import decisions
 from pulsear.golden.approach.model import Model
 from pulsear.golden.chain import Chain
-from pulsear.golden.errors import InputError
 from pulsear.golden.params import require
-from pulsear.host import audio
-from pulsear.host.approach import jobs
+from pulsear.host import audio, jobs
 from pulsear.host.approach.alerts import Event, Tracker
 from pulsear.host.approach.labels import OTHER, Clip, by_file
 from pulsear.host.approach.scoring import Outcome
 
-BLOCK = 1 << 17  # samples
+BLOCK = 1 << 18  # samples
 
 
 def listen(
@@ -28,12 +25,12 @@ def listen(
 ) -> tuple[float, list[list[Event]]]:
     """A sound's length in seconds, and each model's events. They must share one design."""
     design = models[0].design
-    front, samples = Chain(ear(design), comparisons(design)), 0
+    counts, compare, samples = Chain(ear(design)), Chain(comparisons(design)), 0
     backs = [(Chain(classifier(model)), Tracker(model), list[Event]()) for model in models]
     for block in blocks:
         samples += len(block)
         for at in range(0, len(block), BLOCK):
-            compared = front(audio.quantise(block[at : at + BLOCK]))
+            compared = compare(counts(audio.quantise(block[at : at + BLOCK])))
             for back, tracker, events in backs:
                 events += tracker.feed(decisions(back(compared)))
     return samples / design.sample_rate, [events + tracker.open() for _, tracker, events in backs]
@@ -53,10 +50,7 @@ def check_files(clips: Iterable[Clip], most_hours: float) -> None:
     """Refuse unreadable files, mistaken times and too much sound before any long work."""
     total = 0.0
     for path, its_clips in by_file(clips).items():
-        try:
-            seconds = soundfile.info(path).duration
-        except soundfile.LibsndfileError as error:
-            raise InputError(f"{path}: not a readable sound file ({error.error_string})") from None
+        _, seconds = audio.measure(path)
         _check_times(its_clips, seconds)
         total += seconds / 3600
     require(total <= most_hours, f"{total:.1f} hours of sound; the limit is {most_hours:g}")

@@ -17,9 +17,8 @@ def save(weights: Weights, path: PathLike) -> None:
 
 
 def load(path: PathLike | None = None) -> Weights:
-    _, weights = model_file.read(SHIPPED if path is None else path, "braille")
-    sound = all(w.dtype == np.float16 and np.isfinite(w).all() for w in weights.values())
-    require(
-        sound and {n: w.shape for n, w in weights.items()} == shapes(), f"{path}: a damaged model"
-    )
-    return weights
+    with model_file.opened(SHIPPED if path is None else path, "braille") as (_, weights):
+        finite = all(w.dtype == np.float16 and np.isfinite(w).all() for w in weights.values())
+        found = {name: array.shape for name, array in weights.items()}
+        require(finite and found == shapes(), "the weights do not suit the network")
+        return weights

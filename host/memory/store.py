@@ -6,7 +6,6 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from pulsear.golden.errors import InputError
 from pulsear.golden.memory.recall import Model
 from pulsear.golden.params import require
 from pulsear.host import model_file, tables
@@ -35,8 +34,5 @@ def save(model: Model, path: PathLike) -> None:
 
 
 def load(path: PathLike) -> Model:
-    header, arrays = model_file.read(path, Model.core)
-    try:
+    with model_file.opened(path, Model.core) as (header, arrays):
         return Model(arrays["patterns"].astype(np.int8, casting="no"), int(header["power"]))
-    except (ValueError, KeyError, TypeError) as error:
-        raise InputError(f"{path}: a damaged model ({error})") from None

@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 from pulsear.golden.music.frames import FRAME_RATE, RATE
 from pulsear.golden.music.notes import LEAD, Note, hear
 from pulsear.host.audio import Sound
-from pulsear.host.music import melodies
-from pulsear.host.music.melodies import Sample
+from pulsear.host.music import instruments, melodies, rooms
+from pulsear.host.music.instruments import Sample
 
 log = logging.getLogger(__name__)
 
@@ -57,10 +57,12 @@ def of_notes(
     found = []
     for n in range(count):
         synthetic = rng.random() < made_up
-        instrument = melodies.synthesiser(rng) if synthetic else melodies.sampler(samples, rng)
+        instrument = (
+            instruments.synthesiser(rng) if synthetic else instruments.sampler(samples, rng)
+        )
         sound, notes = melodies.perform(instrument, SECONDS, rng)
         if n % 25 == 24:  # the room's noise alone
             sound, notes = np.zeros(round(SECONDS * RATE), np.float32), []
-        found.append(_labelled(melodies.recorded(sound, rng), notes, rng))
+        found.append(_labelled(rooms.recorded(sound, rng), notes, rng))
     pitches, onsets = zip(*found, strict=True)
     return joined(pitches), joined(onsets)

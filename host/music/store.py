@@ -3,7 +3,6 @@
 from dataclasses import fields
 from pathlib import Path
 
-from pulsear.golden.errors import InputError
 from pulsear.golden.music.model import INPUTS, Model
 from pulsear.golden.music.network import Network
 from pulsear.host import model_file
@@ -25,9 +24,7 @@ def save(model: Model, path: PathLike) -> None:
 def load(source: Source = None) -> Model:
     if isinstance(source, Model):
         return source
-    _, arrays = model_file.read(SHIPPED if source in (None, "music") else source or "", Model.core)
+    path = SHIPPED if source is None or source == "music" else source
     parts = [field.name for field in fields(Network)]
-    try:
+    with model_file.opened(path, Model.core) as (_, arrays):
         return Model({name: Network(*(arrays[f"{name}.{p}"] for p in parts)) for name in INPUTS})
-    except (InputError, KeyError) as error:
-        raise InputError(f"{source}: a damaged model ({error})") from None

@@ -6,8 +6,8 @@ from scipy import signal
 
 from pulsear.golden.music.frames import RATE
 from pulsear.host.audio import Sound
-from pulsear.host.music import melodies
-from pulsear.host.music.melodies import Sample, Timbre
+from pulsear.host.music import instruments, melodies, rooms
+from pulsear.host.music.instruments import Sample, Timbre
 
 TIMBRES = {
     "piano": Timbre(True, 1.2, 1, thin=90, vibrato=0, attack=0.003, lowest=36, highest=96),
@@ -19,9 +19,9 @@ FORMANTS = (280, 850), (850, 2300), (2400, 3200)  # the range of each, in Hz
 
 def notes(name: str, rng: Generator) -> list[Sample]:
     """Every note of one made-up instrument of that kind."""
-    play, lowest, highest, _ = melodies.synthesiser(rng, TIMBRES[name])
+    play, lowest, highest, _ = instruments.synthesiser(rng, TIMBRES[name])
     numbers = range(lowest, highest + 1)
-    return [Sample(melodies.trimmed(play(n, 3 * RATE // 2)), n, name) for n in numbers]
+    return [Sample(instruments.trimmed(play(n, 3 * RATE // 2)), n, name) for n in numbers]
 
 
 def speech(seconds: float, rng: Generator) -> Sound:
@@ -36,13 +36,13 @@ def speech(seconds: float, rng: Generator) -> Sound:
         hiss = np.diff(rng.standard_normal(round(rng.uniform(0.01, 0.1) * RATE)))
         pause = np.zeros(round(RATE * rng.choice([0.01, 0.04, 0.3], p=[0.5, 0.35, 0.15])))
         parts += [hiss * rng.uniform(0, 0.02), vowel * signal.windows.tukey(count), pause]
-    return melodies.recorded(np.concatenate(parts, dtype=np.float32), rng)
+    return rooms.recorded(np.concatenate(parts, dtype=np.float32), rng)
 
 
 def music(seconds: float, rng: Generator) -> Sound:
     """One to three made-up instruments, each with its own tune."""
-    players = (melodies.synthesiser(rng) for _ in range(rng.integers(1, 4)))
+    players = (instruments.synthesiser(rng) for _ in range(rng.integers(1, 4)))
     voices = [
         melodies.perform(player, seconds, rng)[0][: round(seconds * RATE)] for player in players
     ]
-    return melodies.recorded(np.sum(voices, 0), rng)
+    return rooms.recorded(np.sum(voices, 0), rng)

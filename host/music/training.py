@@ -14,10 +14,10 @@ from pulsear.golden.music.frames import RATE
 from pulsear.golden.music.network import REACH, Network
 from pulsear.golden.params import require
 from pulsear.host import audio
-from pulsear.host.music import examples, melodies, sounds
+from pulsear.host.music import examples, instruments, melodies, rooms, sounds
 from pulsear.host.music.examples import Examples
+from pulsear.host.music.instruments import Sample
 from pulsear.host.music.labels import Clip, Single
-from pulsear.host.music.melodies import Sample
 
 log = logging.getLogger(__name__)
 
@@ -64,7 +64,7 @@ def read_samples(singles: Sequence[Single]) -> list[Sample]:
     for path, midi, instrument in singles:
         sound = audio.read(path, RATE, 10 * RATE)
         require(len(sound) > RATE // 5 and sound.any(), f"{path}: silent, or under 0.2 s long")
-        samples.append(Sample(melodies.trimmed(sound), midi, instrument))
+        samples.append(Sample(instruments.trimmed(sound), midi, instrument))
     return samples
 
 
@@ -83,12 +83,12 @@ def kind_networks(
         whole.append(Examples(paper.entropy(sounds.at_papers_rate(sound))[None], np.array([music])))
         add(sound, music)
         for speed in rng.uniform(0.85, 1.18, 2):
-            add(melodies.recorded(soxr.resample(sound, RATE * speed, RATE), rng), music)
+            add(rooms.recorded(soxr.resample(sound, RATE * speed, RATE), rng), music)
     for n in range(len(whole)):
         instrument = (
-            melodies.sampler(samples, rng) if samples and n % 3 else melodies.synthesiser(rng)
+            instruments.sampler(samples, rng) if samples and n % 3 else instruments.synthesiser(rng)
         )
-        add(melodies.recorded(melodies.perform(instrument, rng.uniform(0.4, 4), rng)[0], rng), True)
+        add(rooms.recorded(melodies.perform(instrument, rng.uniform(0.4, 4), rng)[0], rng), True)
     return {
         "kind": fit(examples.joined(stretches), None if genetic else KIND, rng),
         "entropy": fit(examples.joined(whole), None, rng),

@@ -8,9 +8,9 @@ from numpy.typing import NDArray
 
 from pulsear.golden.music import kind, learning, paper
 from pulsear.golden.music.notes import transcribe
-from pulsear.host.music import examples, melodies, scoring, sounds, training
+from pulsear.host.music import examples, instruments, melodies, scoring, sounds, training
 from pulsear.host.music.examples import Examples
-from pulsear.host.music.melodies import Sample
+from pulsear.host.music.instruments import Sample
 from pulsear.host.music.training import Labelled
 
 PIECES, SECONDS = 10, 8.0  # for each instrument
@@ -50,7 +50,9 @@ def pieces(
     """Train on `count` piano tunes. Yields the learning, instrument, recognition % and F."""
     rows = examples.of_notes(piano, count, 0, rng)
     played = {
-        name: [melodies.perform(melodies.sampler(notes, rng), SECONDS, rng) for _ in range(PIECES)]
+        name: [
+            melodies.perform(instruments.sampler(notes, rng), SECONDS, rng) for _ in range(PIECES)
+        ]
         for name, notes in others.items()
     }
     for genetic in False, True:

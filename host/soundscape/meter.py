@@ -1,15 +1,12 @@
 """A sound level meter's third-octave log, as levels a second at a time."""
 
-import csv
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
-from functools import cached_property, partial
+from functools import partial
 from itertools import islice
 from operator import itemgetter
 from pathlib import Path
 
-import charset_normalizer
 import numpy as np
 from numpy.typing import NDArray
 
@@ -17,12 +14,13 @@ from pulsear.golden.errors import InputError
 from pulsear.golden.params import require
 from pulsear.golden.soundscape import bands
 from pulsear.host.soundscape import clock, header, stamps
+from pulsear.host.soundscape.dates import Calendar
 from pulsear.host.soundscape.source import Source, seconds
+from pulsear.host.soundscape.text import LONGEST_LINE, lines_of, tidy_errors
 
 SUFFIXES = {".csv", ".tsv", ".txt", ".log", ".dat"}
 WORKBOOKS = {".xls", ".xlsx", ".xlsm", ".ods", ".numbers"}
 HEAD_LINES = 400  # within which the table must start
-LONGEST_LINE = 1 << 16
 ROWS = 4096  # at a time
 LEVELS = -100, 194  # dB; meters write values outside these for "no reading"
 LATEST = 1 << 33  # seconds
@@ -31,53 +29,15 @@ Row = tuple[float, int, list[float]]  # time, offset from UTC, levels
 Steadied = tuple[float, float, list[float]]  # clock time, time without daylight saving, levels
 
 
-@contextmanager
-def _lines(path: Path) -> Iterator[Iterator[str]]:
-    with path.open("rb") as file:
-        guess = charset_normalizer.from_bytes(file.read(LONGEST_LINE), steps=2).best()
-    with path.open(encoding=guess.encoding if guess else "utf-8", errors="replace") as text:
-        yield (line.lstrip("\ufeff") for line in iter(partial(text.readline, LONGEST_LINE), ""))
-
-
-def _dates_in(path: Path) -> set[str]:
-    with _lines(path) as lines:
-        found = (clock.NUMERIC_DATE.search(line, 0, 80) for line in lines)
-        return {date[0] for date in found if date and len(date[1]) <= 2}
-
-
-class Calendar:
-    """Tells 03/04 from 04/03 by the user's word, or by the other dates in the logs."""
-
-    def __init__(self, logs: Sequence[Path], order: str | None) -> None:
-        require(order in (None, *clock.ORDERS), f"dates are in the order {', '.join(clock.ORDERS)}")
-        self.logs, self.order = logs, order
-
-    @cached_property
-    def _all_dates(self) -> set[str]:
-        return {date for log in self.logs if log.is_file() for date in _dates_in(log)}
-
-    def order_of(self, path: Path, date: str) -> str:
-        if self.order:
-            return self.order
-        orders = clock.orders_of(date)
-        require(orders, f"{date!r} is not a date")
-        if len(orders) > 1:
-            orders = clock.orders_of(date, _dates_in(path)) or orders
-        if len(orders) > 1:
-            orders = clock.orders_of(date, self._all_dates) or orders
-        choices = " or ".join(f"--dates {order}" for order in orders)
-        require(len(orders) == 1, f"the date {date!r} is ambiguous: give {choices}")
-        return orders[0]
-
-
 class Log:
     """Rows that cannot be read are left out, as gaps, and named in `notes`."""
 
     def __init__(self, path: Path, calendar: Calendar, weighting: str | None) -> None:
         self.path, self.notes = path, list[str]()
         require(path.suffix.lower() not in WORKBOOKS, f"{path}: save the workbook as CSV first")
-        with _lines(path) as lines:
-            head = list(islice(lines, HEAD_LINES))
+        with lines_of(path) as lines:
+            # A line that had to be cut is no header, and would be slow to search.
+            head = [line * (len(line) < LONGEST_LINE) for line in islice(lines, HEAD_LINES)]
         self.header = table = header.find(head, str(path))
         self.weighting = weighting or header.weighting(table, head, str(path))
         if not self.weighting:
@@ -127,7 +87,7 @@ class Log:
     def _rows(self) -> Iterator[Row]:
         table, good, bad, first_fault = self.header, 0, 0, ""
         pick, width = itemgetter(*table.columns), len(table.names)
-        with _lines(self.path) as lines:
+        with lines_of(self.path) as lines:
             for line, cells in enumerate(header.split(self._table(lines), table.separator), 1):
                 try:
                     require(not "".join(cells[width:]).strip(), "more cells than the header")
@@ -209,19 +169,9 @@ class Log:
 
 def read(path: Path, calendar: Calendar, weighting: str | None = None) -> Source:
     def blocks() -> Iterator[NDArray]:
-        with _tidy_errors(path):
+        with tidy_errors(path):
             yield from log.blocks()
 
-    with _tidy_errors(path):
+    with tidy_errors(path):
         log = Log(path, calendar, weighting)
     return Source(str(path), log.header.bands, False, log.stamps.dated, blocks(), log.notes)
-
-
-@contextmanager
-def _tidy_errors(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror}") from None
-    except (csv.Error, UnicodeError) as error:
-        raise InputError(f"{path}: not a readable table ({error})") from None

@@ -5,6 +5,7 @@ import io
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from importlib import resources
+from pathlib import Path
 from typing import Any
 
 import jinja2
@@ -13,7 +14,7 @@ import soundfile
 import soxr
 
 from pulsear.golden.soundscape import bands
-from pulsear.host.files import PathLike, atomic
+from pulsear.host.files import PathLike, save
 from pulsear.host.soundscape import sound
 from pulsear.host.soundscape.summary import Second, Summary, groups
 
@@ -79,5 +80,4 @@ def write(path: PathLike, summary: Summary, document: Mapping[str, Any]) -> None
         days=list(days.items())[-MOST_DAYS:],
         day_count=len(days),
     )
-    with atomic(path) as scratch:
-        scratch.write_text(page, "utf-8", "replace")
+    save(Path(path), page.encode(errors="replace"))

@@ -8,7 +8,6 @@ import numpy as np
 import soundfile
 from numpy.typing import NDArray
 
-from pulsear.golden.errors import InputError
 from pulsear.golden.params import require
 from pulsear.golden.soundscape import bands
 from pulsear.host import audio
@@ -46,10 +45,7 @@ def _whole_seconds(path: Path, rate: int) -> Iterator[NDArray[np.float32]]:
 
 def read(path: Path, calibration: float) -> Source:
     """A last part of a second is left out."""
-    try:
-        rate = soundfile.info(path).samplerate
-    except soundfile.LibsndfileError as error:
-        raise InputError(f"{path}: not a readable sound file ({error.error_string})") from None
+    rate, _ = audio.measure(path)
     require(rate in RATES, f"{path}: its sample rate, {rate} Hz, is not within 2 to 768 kHz")
     start, notes = started(path), []
 

@@ -1,6 +1,5 @@
 """Saving and opening maps."""
 
-from pulsear.golden.errors import InputError
 from pulsear.golden.params import Frozen, require
 from pulsear.golden.soundscape.habituation import Habituation
 from pulsear.golden.soundscape.model import Design, Model, Params
@@ -26,12 +25,9 @@ def save(model: Model, path: PathLike) -> None:
 
 
 def load(path: PathLike) -> Model:
-    data, arrays = model_file.read(path, Model.core)
-    try:
+    with model_file.opened(path, Model.core) as (data, arrays):
         header = Header.parse(data)
         require(set(arrays) == {"weights", *Habituation._fields}, "it has the wrong arrays")
         weights = arrays.pop("weights")
         usual, span = Habituation(**arrays), range(*header.bands)
         return Model(header.params, header.design, span, header.thresholds, usual, weights)
-    except InputError as error:
-        raise InputError(f"{path}: a damaged model ({error})") from None

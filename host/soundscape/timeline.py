@@ -1,11 +1,9 @@
 """Many files as one run of seconds, in order of time, with overlaps and gaps accounted for.
 
-Levels wait in a temporary file, 128 bytes a second, so memory does not grow with the input.
+Levels wait in a spool, so memory does not grow with the input.
 """
 
 import logging
-import tempfile
-import threading
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
@@ -23,15 +21,16 @@ from pulsear.host import audio
 from pulsear.host.batch import Files, OnError, each_file, paths
 from pulsear.host.files import PathLike
 from pulsear.host.soundscape import clock, meter, sound
+from pulsear.host.soundscape.dates import Calendar
 from pulsear.host.soundscape.header import NoTable
 from pulsear.host.soundscape.source import SECOND, Source
+from pulsear.host.soundscape.spool import Piece, Spool
 from pulsear.host.soundscape.tally import Tally
 
 log = logging.getLogger(__name__)
 
 MOST_NOTES = 40
 NEITHER = "neither sound in a known format, such as WAV, FLAC, Ogg or MP3, nor a third-octave log"
-Piece = tuple[int, int]  # where some seconds are in the spool, and how many
 
 
 class Reading(NamedTuple):
@@ -58,21 +57,6 @@ class Spooled:
     source: Source
     hours: dict[int, list[Piece]] = field(default_factory=lambda: defaultdict(list))
     start: int = 1 << 62
-
-
-class Spool:
-    def __init__(self) -> None:
-        self.file, self.lock = tempfile.TemporaryFile(), threading.Lock()  # noqa: SIM115
-
-    def put(self, block: NDArray) -> Piece:
-        with self.lock:
-            at = self.file.seek(0, 2)
-            self.file.write(block.tobytes())
-        return at, len(block)
-
-    def get(self, piece: Piece) -> NDArray:
-        self.file.seek(piece[0])
-        return np.frombuffer(self.file.read(piece[1] * SECOND.itemsize), SECOND)
 
 
 def _is_log(path: Path) -> bool:
@@ -105,7 +89,7 @@ class Timeline:
         require(reading.weighting in (None, "A", "C", "Z"), "the weighting is A, C or Z")
         named = [Path(path) for path in paths(files)]
         found = {path.resolve(): path for place in named for path in _expand(place)}
-        calendar = meter.Calendar(list(filter(_is_log, found.values())), reading.dates)
+        calendar = Calendar(list(filter(_is_log, found.values())), reading.dates)
         self.gain = 0
         self._spool, self._notes = Spool(), defaultdict[str, list[str]](list)
 

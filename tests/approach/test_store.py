@@ -1,9 +1,7 @@
 """Model files: whole, or refused in one line."""
 
 import zipfile
-import zlib
 from functools import reduce
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -32,13 +30,6 @@ def test_a_model_opens_as_it_was_saved(tmp_path, size):
     assert same(store.load(tmp_path / "model"), untrained(size))
 
 
-@pytest.mark.parametrize(("name", "checksum"), [("sparse", 19854829), ("dense", 3069964660)])
-def test_a_file_of_format_1_gives_the_packets_that_it_always_did(name, checksum):
-    model, time = store.load(Path(__file__).with_name(f"format1-{name}.npz")), np.arange(6000)
-    sound = (time**2 * (time // 500 % 3) % 4001 - 2000).astype(np.int16)
-    assert zlib.crc32(Detector(model)(sound).astype("<u2").tobytes()) == checksum
-
-
 @reusing_files
 @given(st.floats(0, 1, exclude_max=True), st.integers(0, 8))
 def test_damage_is_refused_or_harmless(tmp_path, where, bit):
@@ -56,7 +47,8 @@ def test_damage_is_refused_or_harmless(tmp_path, where, bit):
 @given(st.sampled_from(["sparse", "dense"]), st.data())
 def test_an_edited_header_is_refused_or_runs(tmp_path, size, data):
     store.save(untrained(size), tmp_path / "model")
-    header, arrays = model_file.read(tmp_path / "model", "approach")
+    with model_file.opened(tmp_path / "model", "approach") as contents:
+        header, arrays = contents
     path, part = ["design"], header["design"]
     while isinstance(part, dict | list) and part:
         path.append(

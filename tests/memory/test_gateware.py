@@ -46,3 +46,13 @@ def test_whole_core(size):
     model, cues, traced = case(*size)
     assert len(traced["states"]) > STEPS
     check(Recall(model.design), cues, traced, model.image())
+
+
+def test_every_pattern_pulling_at_once():
+    patterns = np.tile(np.int8([1, -1, -1, 1]), (8, 4))
+    patterns[range(8), range(8)] *= -1  # each is one neuron from the cue
+    model = recall.Model(patterns)
+    cue = recall.to_words(np.tile([1, -1, -1, 1], (1, 4))).astype(np.int16)
+    traced = recall.Recall(model).trace(cue)
+    assert model.design.softmin.unpack(traced["pulls"])[0].all()
+    check(Recall(model.design), cue, traced, model.image(), "flat_out")

@@ -119,7 +119,8 @@ def test_outputs_and_settings_are_checked_first(pulsear, analyse):
 
 
 def test_a_damaged_map_is_named(analyse, tmp_path):
-    header, arrays = model_file.read("map.npz", "soundscape")
+    with model_file.opened("map.npz", "soundscape") as contents:
+        header, arrays = contents
     model_file.write(tmp_path / "m.npz", "soundscape", header, arrays | {"axes": arrays["centre"]})
     code, _, err = analyse(ODD_NAME, "--model", tmp_path / "m.npz")
     assert code == 2 and "a damaged model" in err

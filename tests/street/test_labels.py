@@ -1,6 +1,8 @@
 import math
 
 import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
 
 from pulsear.golden.errors import InputError
 from pulsear.host.approach import labels
@@ -72,3 +74,27 @@ def test_audacity_labels_split_a_recording(tmp_path, given):
         ("vehicle", None, 20, 16, 24),
         ("other", None, None, 24, math.inf),
     ]
+
+
+CELLS = ["file", "source", "closest_s", "a.wav", "siren", "other receding", "2,5", "-1", "1e999"]
+MARKS = [*',;\t"\r\n\n\n\0\\/', "\ufeff", "\udcff", "x" * 300]
+
+
+@settings(max_examples=300, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(
+    st.sampled_from(
+        [("a.csv", "file,source,closest_s\na.wav,"), ("a.txt", "1\t2\t"), ("a.txt", "")]
+    ),
+    st.lists(st.sampled_from(CELLS + MARKS), max_size=12),
+)
+def test_any_text_gives_usable_clips_or_one_line(tmp_path, start, parts):
+    (tmp_path / "a.wav").touch()
+    path = tmp_path / start[0]
+    path.write_bytes("".join([start[1], *parts]).encode(errors="surrogateescape"))
+    try:
+        clips = labels.read(path)
+    except InputError as error:
+        assert str(error).startswith(str(path)) and "\n" not in str(error)
+    else:
+        for clip in clips:
+            assert clip.path.exists() and clip.source and 0 <= clip.start_s <= clip.end_s

@@ -6,7 +6,7 @@ from numpy.random import default_rng
 
 from pulsear.golden.approach.presets import STREET
 from pulsear.host.approach import scoring
-from pulsear.host.approach.scenes import noises, sources
+from pulsear.host.approach.scenes import music, noises, sources
 from pulsear.host.approach.scenes.motion import Track, move
 
 RATE = 16_000
@@ -40,6 +40,13 @@ def test_silence_raises_nothing(hear):
 def test_a_steady_sound_that_starts_is_no_alert(hear, make, silence):
     events = hear(np.concatenate([np.zeros(silence * RATE), 0.05 * make(default_rng(2001), *SIZE)]))
     assert not any(map(scoring.is_alert, events))
+
+
+@pytest.mark.parametrize("make", [music.music, noises.cries, noises.howl])
+def test_tunes_cries_and_howling_wind_are_no_siren(hear, make):
+    for seed in range(2003, 2011):
+        sound = make(default_rng(seed), *SIZE)
+        assert not any(map(scoring.is_alert, hear(0.05 * sound / sound.std())))
 
 
 def test_a_car_is_found_as_early_after_minutes_of_background(hear):

@@ -4,9 +4,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numpy.random import default_rng
 
-from pulsear.host.approach.scenes import noises, signals, sources
+from pulsear.host.approach.scenes import signals, sources
 from pulsear.host.approach.scenes.motion import Track, move
 from pulsear.host.approach.scenes.rides import Ride
+from pulsear.host.approach.training.material import OTHERS
 
 RATE = 16_000
 
@@ -73,7 +74,7 @@ def test_a_siren_is_tonal_and_changes_its_pitch(pattern):
 
 
 @given(
-    st.sampled_from([noises.wind, noises.hiss, noises.traffic, noises.clatter, sources.engine]),
+    st.sampled_from([*OTHERS, sources.engine]),
     st.integers(0, 1000),
 )
 def test_a_seed_gives_one_audible_sound(make, seed):

@@ -15,7 +15,7 @@ from pulsear.golden.approach.presets import STREET
 from pulsear.host import audio
 from pulsear.host.approach.labels import MOTIONS, Clip
 from pulsear.host.approach.scenes import noises, signals
-from pulsear.host.approach.training import descent, material, network
+from pulsear.host.approach.training import batches, gradients, material, network
 from pulsear.host.approach.training.mixer import Mixer
 from pulsear.host.approach.training.split import split
 from tests.approach.models import random_model
@@ -33,7 +33,7 @@ def chirps(seed):
 
 @pytest.fixture(autouse=True)
 def small_batches(monkeypatch):
-    monkeypatch.setattr(descent, "LANES", 8)
+    monkeypatch.setattr(batches, "LANES", 8)
 
 
 @pytest.fixture
@@ -83,12 +83,22 @@ def test_the_compiled_gradients_equal_autograds():
         active = (potential > 0) & (potential < 4096)
         pulses = through(potential / 128 * active, (potential / 128).floor().clamp(0, 31))
         outputs.append(pulses)
-    compiled = network._Neurons.apply(*inputs, torch.zeros(3, 5))[0]
+    compiled = gradients.Neurons.apply(*inputs, torch.zeros(3, 5))[0]
     ours, theirs = (
         torch.autograd.grad((y * cost).sum(), inputs) for y in (compiled, torch.stack(outputs))
     )
     for a, b in zip(ours, theirs, strict=True):
         assert (a - b).norm() < 0.01 * b.norm()
+
+
+def test_shared_weights_have_autograds_values_and_gradients():
+    rng = default_rng(0)
+    x, weights, bias = inputs = [
+        torch.tensor(rng.normal(size=shape), requires_grad=True) for shape in ((7, 24), (4, 9), 4)
+    ]
+    ours, theirs = gradients.Synapses.apply(*inputs, 6), x.unfold(1, 9, 6) @ weights.T + bias
+    torch.testing.assert_close(ours, theirs)
+    torch.testing.assert_close(*(torch.autograd.grad((y**3).sum(), inputs) for y in (ours, theirs)))
 
 
 @given(
@@ -116,30 +126,51 @@ def test_band_powers_add_as_sounds_do(street):
     assert abs(10 * np.log10(summed.mean(0) / heard.mean(0))).max() < 1
 
 
-def test_every_step_of_a_scene_has_a_right_answer(street):
+@pytest.fixture(scope="module")
+def pieces(street):
     ear = material.Listener(street.params, street.design)
-    mixer = Mixer(ear, material.gather(ear, [], ["siren", "vehicle"], 3, 0), street.classes)
+    return ear, material.gather(ear, [], ["siren", "vehicle"], 6, 0)
+
+
+def test_a_sound_that_raises_false_alerts_is_mixed_in_more_often(street, pieces):
+    def share(blamed):
+        mixer = Mixer(*pieces, street.classes)
+        dealt, heard = batches.Batches(mixer, lambda counts: counts, 40, 0), []
+        for batch in dealt:
+            dealt.blamed(batch.piece, batch.piece == blamed)
+            heard.append((batch.piece == 0).float().mean())
+        return np.mean(heard)
+
+    assert share(blamed=0) > 2 * share(blamed=1) > 0
+
+
+def test_every_step_of_a_scene_has_a_right_answer(street, pieces):
+    mixer = Mixer(*pieces, street.classes)
     allowed = np.concatenate([mixer.scene((n,), n % 2).allowed for n in range(200)])
     assert allowed.any(1).all()
     assert allowed[allowed.sum(1) == 1].any(0).all(), "some class is never the only right answer"
 
 
 def test_training_from_scratch_learns_a_users_own_sound(birds, hear):
-    model, _ = api.train(birds, settings=SMALL, updates=100, validation=0)
+    model, _ = api.train(birds, settings=SMALL, updates=200, validation=0)
     assert model.classes == tuple(Class("bird", motion) for motion in MOTIONS)
     assert {event.source for event in hear(chirps(9), model)} == {"bird"}
     assert hear(0.05 * noises.hiss(default_rng(9), 3 * RATE, RATE), model) == []
 
 
-def test_a_seed_fixes_the_model(birds):
-    a, b, c = (api.train(birds, settings=SMALL, updates=3, seed=s).model.image() for s in (1, 1, 2))
-    assert a == b != c
+def test_a_seed_fixes_the_model_whichever_process_mixes_the_scenes(birds, monkeypatch):
+    def image(seed):
+        return api.train(birds, settings=SMALL, updates=3, seed=seed).model.image()
+
+    first, other = image(1), image(2)
+    monkeypatch.setattr(batches, "FEW", 0)
+    assert image(1) == first != other
 
 
 def test_a_sound_is_added_without_synthesis_or_forgetting(pulsear, birds, street, hear, tmp_path):
     out = tmp_path / "mine.npz"
     code, text, _ = pulsear(
-        "train", birds, "--from", "street", "--updates", 100, "--out", out, "--format", "json"
+        "train", birds, "--from", "street", "--updates", 200, "--out", out, "--format", "json"
     )
     assert code == 0 and json.loads(text)["validation"]["found"]["bird"]["share"] == 1
     model = api.load_model(out)

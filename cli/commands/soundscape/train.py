@@ -3,34 +3,29 @@ from typing import Any
 import click
 
 from pulsear import api
-from pulsear.cli.options import F, format_option, settings_options
+from pulsear.cli.options import format_option, settings_options, together
 from pulsear.cli.output import print_json, print_rows
 
-
-def input_options(command: F) -> F:
-    """The inputs, and what they may leave in doubt."""
-    options = [
-        click.argument("files", metavar="INPUT...", nargs=-1, required=True),
-        click.option(
-            "--calibration",
-            type=float,
-            metavar="DB",
-            help="Added to levels in dBFS.  [default: the map's; else 100, or more if faint]",
-        ),
-        click.option(
-            "--weighting",
-            type=click.Choice(["A", "C", "Z"], case_sensitive=False),
-            help="Of the bands in logs.  [default: as each log says]",
-        ),
-        click.option(
-            "--dates",
-            type=click.Choice(["dmy", "mdy", "ymd"]),
-            help="How to read a date such as 03/04/2024.",
-        ),
-    ]
-    for option in reversed(options):
-        command = option(command)
-    return command
+# The inputs, and what they may leave in doubt.
+input_options = together(
+    click.argument("files", metavar="INPUT...", nargs=-1, required=True),
+    click.option(
+        "--calibration",
+        type=float,
+        metavar="DB",
+        help="Added to levels in dBFS.  [default: the map's; else 100, or more if faint]",
+    ),
+    click.option(
+        "--weighting",
+        type=click.Choice(["A", "C", "Z"], case_sensitive=False),
+        help="Of the bands in logs.  [default: as each log says]",
+    ),
+    click.option(
+        "--dates",
+        type=click.Choice(["dmy", "mdy", "ymd"]),
+        help="How to read a date such as 03/04/2024.",
+    ),
+)
 
 
 @click.command("train")

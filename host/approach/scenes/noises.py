@@ -2,6 +2,7 @@
 
 import numpy as np
 from numpy.random import Generator
+from scipy import ndimage
 
 from pulsear.host.approach.scenes import sources
 from pulsear.host.approach.scenes.signals import (
@@ -24,6 +25,18 @@ def wind(rng: Generator, samples: int, rate: int) -> Wave:
     return rumble * amplitude(gusts + rng.uniform(1.5, 4) * wander(rng, samples, rate, 12))
 
 
+def howl(rng: Generator, samples: int, rate: int) -> Wave:
+    """Wind in wires and gaps: breathy whistles whose pitch and level follow the gusts."""
+    gusts = ndimage.gaussian_filter1d(wander(rng, samples // 100 + 2, rate / 100, 0.7), rate / 500)
+    gusts = np.interp(np.arange(samples) / 100, np.arange(len(gusts)), gusts)
+    sound = wind(rng, samples, rate) * amplitude(rng.uniform(-25, 0))
+    for _ in range(rng.integers(1, 4)):
+        pitch = log_uniform(rng, 250, 1400) * 2 ** (rng.uniform(0.04, 0.3) * gusts)
+        breath = wander(rng, samples, rate, log_uniform(rng, 15, 150))
+        sound += tone(pitch, rate, np.ones(1)) * breath * amplitude(rng.uniform(-12, 0))
+    return sound * amplitude(rng.uniform(1, 6) * gusts)
+
+
 def hiss(rng: Generator, samples: int, rate: int) -> Wave:
     """Steady noise, from white to brown."""
     slope, room = rng.uniform(-7, 1), ripple(rng, rng.uniform(0, 4))
@@ -43,6 +56,29 @@ def _note(rng: Generator, samples: int, rate: int, pitch: float, glide: float) -
     octaves += glide * rng.uniform(0, 0.3) * np.sin(2 * np.pi * rng.uniform(4, 9) * time)
     harmonics = np.arange(1, 40) ** -rng.uniform(0.3, 3)
     return tone(np.minimum(pitch * 2**octaves, rate / 2.2), rate, harmonics)
+
+
+def cries(rng: Generator, samples: int, rate: int) -> Wave:
+    """Long calls, as of a cat, a cow or a child: a rough arch of pitch, as the mouth opens."""
+    pitch, length, gap = (
+        log_uniform(rng, 120, 1100),
+        log_uniform(rng, 0.5, 2),
+        rng.uniform(0.1, 1.5),
+    )
+    shut, wide = (ripple(rng, 7, 2) for _ in range(2))
+    harmonics = np.arange(1, 40) ** -rng.uniform(0.2, 1.8)
+    sound, at = np.zeros(samples), 0
+    while at < samples:
+        n = round(length * rate * rng.uniform(0.6, 1.5))
+        arch = np.sin(np.pi * np.linspace(0.02, 0.98, n) ** log_uniform(rng, 0.4, 1.6))
+        octaves = rng.uniform(0.05, 0.7) * arch ** rng.uniform(0.2, 1) + rng.normal(0, 0.1)
+        octaves += rng.uniform(0.005, 0.04) * wander(rng, n, rate, log_uniform(rng, 6, 60))
+        voice = tone(pitch * 2**octaves, rate, harmonics)
+        voice = filtered(voice, rate, shut) * (1 - arch) + filtered(voice, rate, wide) * arch
+        voice *= arch ** rng.uniform(0.3, 1.5) * amplitude(2 * wander(rng, n, rate, 10))
+        sound[at : at + n] = voice[: samples - at]
+        at += n + round(gap * rate * rng.uniform(0.4, 1.6))
+    return sources.echoes(rng, sound, rate)
 
 
 def clatter(rng: Generator, samples: int, rate: int) -> Wave:

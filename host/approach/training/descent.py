@@ -2,74 +2,24 @@
 
 import logging
 import time
-from collections.abc import Callable, Iterable
-from typing import Any, NamedTuple
+from typing import Any
 
-import joblib
 import numpy as np
 import torch
-from numpy.typing import NDArray
-from torch import Tensor, nn
+from torch import nn
 from torch.nn import functional
-from torch.utils.data import DataLoader, Dataset
 
-from pulsear.host.approach import jobs
+from pulsear.host import jobs
 from pulsear.host.approach.training import losses
-from pulsear.host.approach.training.mixer import Mixer
+from pulsear.host.approach.training.batches import Batches
+from pulsear.host.approach.training.muon import Muon
 
-LANES = 32  # scenes in a batch: half from a reset, half going on from the last batch's state
 RATE, READ_OUT_RATE = 3e-3, 4e-2  # a read-out that learns alone needs much larger weights
-DECAY = 0.05
+ANCHOR = 0.3  # pulls an added class towards no event, so that it yields to the trained ones
 KINDS = 0.3  # weight of telling the kinds of sound apart, which keeps the features general
 REPORTS = 10
-FEW = 100  # updates that are not worth other processes for the mixing
 
 log = logging.getLogger(__name__)
-Features = Callable[[NDArray[np.int16]], NDArray]  # from a scene's counts to a network's input
-
-
-class Batch(NamedTuple):
-    """Each is (steps, lanes, ...)."""
-
-    inputs: Tensor
-    allowed: Tensor
-    kind: Tensor
-
-
-class Batches(Dataset[Batch]):
-    """Each batch has its own seed, so it is the same whichever process mixes it."""
-
-    def __init__(self, mixer: Mixer, features: Features, count: int, seed: int) -> None:
-        self.mixer, self.features, self.count, self.seed = mixer, features, count, seed
-
-    def __len__(self) -> int:
-        return self.count
-
-    def __getitem__(self, index: int) -> Batch:
-        scenes = [self.mixer.scene((self.seed, index, n), n < LANES // 2) for n in range(LANES)]
-        rows = [(self.features(s.counts)[-len(s.kind) :], s.allowed, s.kind) for s in scenes]
-        return Batch(*(torch.from_numpy(np.stack(part, 1)) for part in zip(*rows, strict=True)))
-
-
-class Muon(torch.optim.Optimizer):
-    """Momentum, made nearly orthogonal (Jordan et al., 2024). Torch's own works in bfloat16,
-    which most processors only emulate."""
-
-    def __init__(self, matrices: Iterable[Tensor], lr: float) -> None:
-        super().__init__(matrices, {"lr": lr})
-
-    @torch.no_grad()
-    def step(self, closure: Any = None) -> Any:
-        (group,) = self.param_groups
-        for matrix in group["params"]:
-            momentum = self.state[matrix].setdefault("momentum", torch.zeros_like(matrix))
-            x = matrix.grad.lerp(momentum.lerp_(matrix.grad, 0.07), 0.93)
-            x = x / (x.norm() + 1e-12)
-            for _ in range(5):
-                square = x @ x.T
-                x = 3.4445 * x + (2.0315 * square @ square - 4.775 * square) @ x
-            matrix.mul_(1 - group["lr"] * DECAY)
-            matrix.sub_(x, alpha=group["lr"] * 0.2 * max(matrix.shape) ** 0.5)
 
 
 def descend(network: Any, batches: Batches, kept: int = 0) -> None:
@@ -99,20 +49,23 @@ def descend(network: Any, batches: Batches, kept: int = 0) -> None:
         torch.optim.lr_scheduler.LambdaLR(o, lambda n: min((n + 1) / 30, 1, 1.4 * (1 - n / count)))
         for o in optimisers
     ]
-    workers = min(joblib.cpu_count() - 1, 2) * (count > FEW)
-    loader = DataLoader(batches, batch_size=None, num_workers=workers)
-    states, recent, began = network.rest(LANES), [], time.monotonic()
-    for done, batch in enumerate(jobs.progress(loader, count, "Training"), 1):
+    kind_of = torch.from_numpy(np.append(batches.mixer.kind_of, -1))
+    lanes, recent, began = batches.lanes, [], time.monotonic()
+    states = network.rest(lanes)
+    for done, batch in enumerate(jobs.progress(batches, count, "Training"), 1):
         states = [
-            torch.cat([torch.zeros_like(s[: LANES // 2]), s.roll(1, 0)[LANES // 2 :]])
+            torch.cat([torch.zeros_like(s[: lanes // 2]), s.roll(1, 0)[lanes // 2 :]])
             for s in states
         ]
         logits, features, states = network(batch.inputs, states)
-        loss = losses.loss(logits[..., 1 : 2 + len(classes)], batch.allowed, classes, kept)
+        loss, false_sirens = losses.loss(
+            logits[..., 1 : 2 + len(classes)], batch.allowed, classes, kept
+        )
+        batches.blamed(batch.piece, false_sirens)
         recent.append(loss.item())
         guesses = kinds(features[::4] / 4).flatten(0, 1)
         confusion = functional.cross_entropy(
-            guesses, batch.kind[::4].flatten(), ignore_index=-1, reduction="sum"
+            guesses, kind_of[batch.piece[::4]].flatten(), ignore_index=-1, reduction="sum"
         )
         (loss + KINDS * confusion / len(guesses)).backward()
         nn.utils.clip_grad_norm_(trained.values(), 5.0)
@@ -120,6 +73,9 @@ def descend(network: Any, batches: Batches, kept: int = 0) -> None:
             optimiser.step()
             optimiser.zero_grad()
             schedule.step()
+        if kept:
+            rows = named["arrays.readout_weights"].data
+            rows[kept + 2 : len(classes) + 2].lerp_(rows[1], ANCHOR * schedules[0].get_last_lr()[0])
         network.constrain()
         if done * REPORTS % count < REPORTS:
             seconds = time.monotonic() - began

@@ -17,7 +17,8 @@ from pulsear.golden.chain import Chain
 from pulsear.golden.leaky import BITS
 from pulsear.golden.params import require
 from pulsear.host.approach.labels import MOTIONS, OTHER, Clip
-from pulsear.host.approach.training.descent import Batches, descend
+from pulsear.host.approach.training.batches import Batches
+from pulsear.host.approach.training.descent import descend
 from pulsear.host.approach.training.material import Listener, Piece, gather
 from pulsear.host.approach.training.mixer import Mixer
 from pulsear.host.approach.training.network import Network
@@ -34,7 +35,7 @@ def positions(design: Design, counts: NDArray[np.int16]) -> NDArray[np.uint8]:
 
 def scenes_for(updates: int) -> int:
     """How many to generate for each source."""
-    return min(600, updates // 8 + 2)
+    return min(800, updates // 8 + 2)
 
 
 def learn(model: Model, pieces: Sequence[Piece], updates: int, seed: int, kept: int = 0) -> Model:
@@ -71,6 +72,8 @@ def fit(start: Model, clips: Sequence[Clip], updates: int, seed: int) -> Model:
         log.warning("No clip is labelled other, so expect false events; add some with --other")
     ear = Listener(model.params, model.design)
     pieces = gather(ear, clips, known | labelled, scenes_for(updates), seed)
+    if kept:  # a read-out alone cannot tell a bell or a horn from the tunes, and would stay silent
+        pieces = [p for p in pieces if (p.origin, p.kind) != ("generated", "music")]
     silent = set(new) - {piece.source for piece in pieces if piece.origin != "generated"}
     require(not silent, f"the clips of {', '.join(sorted(silent))} are silent, or under 0.2 s")
     return learn(model, pieces, updates, seed, kept)

@@ -7,12 +7,12 @@ from torch import Tensor
 from torch.nn import functional
 
 from pulsear.golden.approach.model import Class
-from pulsear.host.approach.labels import MOTIONS, VEHICLE
+from pulsear.host.approach.labels import MOTIONS, SIREN, VEHICLE
 
 FAR = 60.0  # beyond any log-odds
 HOLD = 7  # steps for which a class must lead to raise an event
-FALSE_ALERT, MISS, WRONG_WAY, INTRUSION = 0.7, 0.4, 0.2, 4.0
-URGENCY = 2.0  # weight of a step on which only a warning is right
+FALSE_ALERT, MISS, WRONG_WAY, STANDING, INTRUSION = 0.7, 0.4, 0.2, 0.6, 4.0
+URGENCY = 3.0  # weight of a step on which only a warning is right
 
 
 def _best(logits: Tensor, among: Tensor) -> Tensor:
@@ -24,8 +24,14 @@ def _peak(margin: Tensor, when: Tensor) -> Tensor:
     return margin.masked_fill(~when, -HOLD * FAR).unfold(0, HOLD, 1).mean(2).amax(0)
 
 
-def loss(logits: Tensor, allowed: Tensor, classes: Sequence[Class], kept: int = 0) -> Tensor:
-    """Cross-entropy on each step, and terms for whole scenes.
+def _worst(margin: Tensor, when: Tensor) -> Tensor:
+    return functional.softplus(_peak(margin, when)).mean()
+
+
+def loss(
+    logits: Tensor, allowed: Tensor, classes: Sequence[Class], kept: int = 0
+) -> tuple[Tensor, Tensor]:
+    """Cross-entropy with terms for whole scenes, and each step's chance of a false siren.
 
     One wrong moment is a false alert and one right moment is a warning, so those terms look only
     at the worst and the best moment of a scene. Classes that come after `kept` trained ones have
@@ -45,17 +51,22 @@ def loss(logits: Tensor, allowed: Tensor, classes: Sequence[Class], kept: int = 
         added = torch.arange(len(alerts)) > kept
         wrong = added & ~(allowed & added).any(2, keepdim=True)
     margin = _best(logits, wrong) - _best(logits, ~wrong)
-    value += (INTRUSION if kept else FALSE_ALERT) * functional.softplus(
-        _peak(margin, wrong.any(2))
-    ).mean()
+    value += (INTRUSION if kept else FALSE_ALERT) * _worst(margin, wrong.any(2))
+    # Only these are worth dwelling on. Surf and gusts swell just as a car does, and a generated
+    # chime may be just like a user's bell.
+    sirens = wrong & torch.tensor([False] + [c.source == SIREN for c in classes])
+    false_sirens = (_best(logits, sirens) - _best(logits, ~sirens)).detach().sigmoid()
 
-    past = (allowed & going).any(2) & ~(allowed & coming).any(2)
-    margin = _best(logits, coming) - _best(logits, ~coming)
-    value += WRONG_WAY * functional.softplus(_peak(margin, past)).mean()
+    margin, not_coming = _best(logits, coming) - _best(logits, ~coming), ~(allowed & coming).any(2)
+    value += WRONG_WAY * _worst(margin, not_coming & (allowed & going).any(2))
+    idling = torch.tensor([False] + [c == (VEHICLE, "steady") for c in classes])
+    value += STANDING * _worst(
+        margin, ~(allowed & (coming | going)).any(2) & (allowed & idling).any(2)
+    )
 
     for source in dict.fromkeys(s for s, _ in classes):
         wanted = alerts & torch.tensor([False] + [s == source for s, _ in classes])
         due = ~(allowed & ~wanted).any(2)
         peak = _peak(_best(logits, wanted) - _best(logits, ~wanted), due)
         value += MISS * (functional.softplus(-peak) * (peak > -FAR / 2)).mean()
-    return value
+    return value, false_sirens

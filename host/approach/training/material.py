@@ -19,10 +19,9 @@ from scipy import ndimage
 from pulsear.golden.approach.detector import ear
 from pulsear.golden.approach.params import Design, Params
 from pulsear.golden.chain import Chain
-from pulsear.host import audio
-from pulsear.host.approach import jobs
+from pulsear.host import audio, jobs
 from pulsear.host.approach.labels import OTHER, SIREN, VEHICLE, Clip, by_file
-from pulsear.host.approach.scenes import noises, sources
+from pulsear.host.approach.scenes import music, noises, sources
 from pulsear.host.approach.scenes.motion import Track, move
 from pulsear.host.approach.scenes.signals import Wave, a_weighting, log_uniform, looped
 from pulsear.host.approach.training import targets
@@ -33,6 +32,16 @@ LOUD_COUNT = 4096  # stands for a power of 1
 SCENE_RATE = 16_000
 SCENE_SECONDS = 9
 SHORTEST_SECONDS, LONGEST_SECONDS = 0.2, 180  # of a piece
+# The share of each among the generated sounds that should raise no event.
+OTHERS = {
+    noises.wind: 0.1,
+    noises.howl: 0.06,
+    noises.hiss: 0.05,
+    noises.traffic: 0.07,
+    noises.clatter: 0.22,
+    noises.cries: 0.1,
+    music.music: 0.4,
+}
 
 
 class Piece(NamedTuple):
@@ -41,6 +50,7 @@ class Piece(NamedTuple):
     source: str
     kind: str
     origin: Origin  # "timed" is a recording whose motion is labelled
+    number: int = -1  # among a mixer's pieces
 
 
 def to_counts(power: Power) -> NDArray[np.int16]:
@@ -153,16 +163,17 @@ class Listener:
 
     def generated(self, source: str, seed: Sequence[int]) -> list[Piece]:
         rng, size = default_rng(seed), (SCENE_SECONDS * SCENE_RATE, SCENE_RATE)
-        track = draw_track(rng, source, rng.uniform(3, 6.5)) if rng.random() < 0.75 else None
+        moves = rng.random() < (0.6 if source == VEHICLE else 0.88)
+        track = draw_track(rng, source, rng.uniform(3, 6.5)) if moves else None
         if source == SIREN:
             pattern = rng.choice(list(sources.SWEEPS) if rng.random() < 0.6 else sources.SIRENS)
             sound = sources.echoes(rng, sources.siren(rng, *size, pattern), SCENE_RATE)
             kind = source
-        elif source == VEHICLE:
-            sound, kind = sources.vehicle(rng, *size, track.speed if track else 0), source
+        elif source == VEHICLE:  # one that keeps its distance is idling, or riding along
+            speed = track.speed if track else rng.choice([0, 12, 30])
+            sound, kind = sources.vehicle(rng, *size, speed), source
         else:
-            makers = [noises.wind, noises.hiss, noises.traffic, noises.clatter]
-            make = makers[rng.choice(len(makers), p=[0.25, 0.1, 0.15, 0.5])]
+            make = list(OTHERS)[rng.choice(len(OTHERS), p=list(OTHERS.values()))]
             sound, kind, track = make(rng, *size), make.__name__, None
         return [self._scene(sound, track, source, kind, "generated")]
 
@@ -170,7 +181,7 @@ class Listener:
 def gather(
     listener: Listener, clips: Sequence[Clip], known: Iterable[str], scenes: int, seed: int
 ) -> list[Piece]:
-    """Pieces from the clips, and about `scenes` generated ones for each source that has them."""
+    """Pieces from the clips, and `scenes` generated ones a source; `other` gets twice as many."""
 
     def work() -> Iterator[jobs.Job]:
         for n, (path, its_clips) in enumerate(by_file(clips).items()):
@@ -180,7 +191,7 @@ def gather(
         still = [clip for clip in still if clip.motion in (None, "steady")]
         for n, clip in enumerate((still * 4)[: max(scenes, len(still))]):
             yield delayed(listener.moved)(clip, (seed, 1, n))
-        for k, source in enumerate((OTHER, SIREN, VEHICLE)):
+        for k, source in enumerate((OTHER, OTHER, SIREN, VEHICLE)):
             for n in range(scenes if source in (OTHER, *known) else 0):
                 yield delayed(listener.generated)(source, (seed, 2 + k, n))
 

@@ -32,15 +32,18 @@ SECONDS = 8.0  # of a scene
 LEAD_SECONDS = 2.0  # before it, to fill the delays of a scene that does not begin at a reset
 GRACE_SECONDS = 0.72  # in which a sound that has just begun or ended may be misjudged
 EVENT_SHARE = 0.5
-RIDING_SHARE = 0.2
-ORIGINS = {"timed": 0.3, "recorded": 0.35, "moved": 0.15, "generated": 0.25}
+RIDING_SHARE = 0.25
+OVERTAKEN = 0.5  # the share of rides in which a vehicle comes up out of the background
+ORIGINS = {"timed": 0.3, "recorded": 0.35, "moved": 0.15, "generated": 0.3}
 CARRIED = {"timed": 0.15, "recorded": 0.5}  # share that is levelled and then moved anew
+HARD_SHARE = 0.3  # of the other sounds, drawn by the false sirens that they have raised
+HARDEST = 12  # times the mean: a mislabelled clip must not take all the attention
 
 
 class Scene(NamedTuple):
     counts: NDArray[np.int16]  # (steps, bands), from a reset or from LEAD_SECONDS earlier
     allowed: NDArray[np.bool_]  # (steps, 1 + classes); all of them where nothing is asked
-    kind: NDArray[np.int64]  # of the loudest sound, or -1
+    piece: NDArray[np.int64]  # the number of the one that stands out, or -1
 
 
 def _gain(db: Wave | float) -> Power:
@@ -65,7 +68,8 @@ class Mixer:
     def __init__(self, ear: Listener, pieces: Sequence[Piece], classes: Sequence[Class]) -> None:
         self.ear, self.classes, self.bands = ear, classes, len(ear.hz)
         self.steps, self.lead, self.grace = map(self._steps, (SECONDS, LEAD_SECONDS, GRACE_SECONDS))
-        self.kinds = {kind: n for n, kind in enumerate(sorted({p.kind for p in pieces}))}
+        pieces = [piece._replace(number=n) for n, piece in enumerate(pieces)]
+        self.kinds, self.kind_of = np.unique([p.kind for p in pieces], return_inverse=True)
         self.shapes = np.cos(np.outer(np.arange(1, 7), np.linspace(0, np.pi, self.bands)))
         events = [p for p in pieces if p.source != OTHER]
         totals: defaultdict[tuple[str, str], float] = defaultdict(float)
@@ -77,15 +81,26 @@ class Mixer:
             for p in events
         ]
         self.events = Pool(events, weights)
+        passes = [p for p in events if p.source == VEHICLE and p.origin in ("timed", "generated")]
+        passes = [p for p in passes if (p.answers == targets.APPROACHING).any()]
+        self.passes = Pool(passes, [1] * len(passes)) if passes else self.events
         others = [p for p in pieces if p.source == OTHER]
         # Lasting sounds are the ones that get mistaken for traffic, and the ones that make a bed.
         lasting = np.array([np.mean(ear.loudness(p.power, 0) > 0.05) for p in others])
         size = np.array([len(p.power) ** 0.5 for p in others])
         made = np.array([p.origin == "generated" for p in others])
-        self.others = Pool(others, size * (0.2 + lasting) * np.where(made, 0.6, 1))
+        self.usual = size * (0.2 + lasting) * np.where(made, 0.4, 1)
+        self.others = Pool(others, self.usual)
         self.beds = Pool(others, size * (1e-6 + lasting**8) * np.where(made, 2, 1))
         weather = ([p for p in others if p.kind == kind] for kind in ("wind", "traffic"))
         self.weather = [Pool(pieces, [1] * len(pieces)) for pieces in weather if pieces]
+
+    def stress(self, trouble: Wave) -> None:
+        """Draw the other sounds more often the more `trouble` they gave, by piece number."""
+        trouble = trouble[[piece.number for piece in self.others.pieces]] + 1e-9
+        hard = np.minimum(trouble / np.average(trouble, weights=self.usual), HARDEST)
+        hard /= np.average(hard, weights=self.usual)
+        self.others = Pool(self.others.pieces, self.usual * (1 + HARD_SHARE * (hard - 1)))
 
     def _steps(self, seconds: float) -> int:
         return max(1, round(seconds * self.ear.step_rate))
@@ -113,7 +128,7 @@ class Mixer:
             power = np.divide(power, np.maximum(loudness, 0.02)[:, None])
         steps = self.steps + self.lead
         power = power[_to_and_fro(rng, len(power), steps)]
-        if rng.random() < 0.12:
+        if rng.random() < (0.2 if piece.source == VEHICLE else 0.05):
             return piece._replace(power=power, answers=targets.given("steady", steps))
         time = np.arange(steps) / self.ear.step_rate
         track = draw_track(rng, piece.source, rng.uniform(2, 6.5))
@@ -123,8 +138,9 @@ class Mixer:
         answers = targets.along_track(track, time, lasting=piece.source != VEHICLE)
         return piece._replace(power=power * _gain(db), answers=answers)
 
-    def _draw(self, rng: Generator) -> Piece:
-        piece = (self.events if rng.random() < EVENT_SHARE else self.others).draw(rng)
+    def _draw(self, rng: Generator, riding: bool) -> Piece:
+        pool = self.events if rng.random() < EVENT_SHARE else self.others
+        piece = (self.passes if riding and rng.random() < OVERTAKEN else pool).draw(rng)
         if piece.source != OTHER and rng.random() < CARRIED.get(piece.origin, 0):
             piece = self._carried(rng, piece)
         if piece.source == OTHER and rng.random() < 0.25:  # backgrounds go on and on
@@ -192,10 +208,10 @@ class Mixer:
         power = background.copy()
         allowed = np.zeros((steps, 1 + len(self.classes)), np.bool_)
         allowed[:, 0] = True
-        kind = np.full(steps, -1)
+        foremost = np.full(steps, -1)
         at = 0 if from_reset or rng.random() < 0.4 else int(rng.integers(lead + self.steps // 4))
         while at < steps - self.grace:
-            piece = self._draw(rng)
+            piece = self._draw(rng, riding)
             sound = piece.power[: steps - at] * _gain(rng.normal(0, 5))
             if riding and piece.source == OTHER and rng.random() < 0.7:
                 sound[:] = 0
@@ -210,10 +226,10 @@ class Mixer:
                 self._allow(allowed[at:], heard, background[at:end])
             loud = sound @ self.ear.weighting > 2 * background[at:end] @ self.ear.weighting + 1e-3
             loud[: self.grace // 2] = False
-            kind[at:end][loud] = self.kinds[piece.kind]
+            foremost[at:end][loud] = piece.number
             power[at:end] += sound
             at = end + (self._steps(rng.uniform(0, 2)) if rng.random() < 0.3 else 0)
         if not from_reset:  # the neurons begin in the state that another scene left
             allowed[: lead + self.grace] = True
         power *= _gain(rng.uniform(-70, -5)) / max(power.max(), 1e-20)
-        return Scene(to_counts(power), allowed[lead:], kind[lead:])
+        return Scene(to_counts(power), allowed[lead:], foremost[lead:])

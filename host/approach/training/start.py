@@ -43,5 +43,8 @@ def extended(model: Model, classes: Sequence[Class]) -> Model:
         f"this design has {len(weights['labels'])}",
     )
     new = np.arange(len(model.classes), len(merged)) + 1
-    weights["labels"][new], weights["readout.bias"][new + 1] = new, -16
+    weights["labels"][new] = new
+    # A new class begins as a less likely kind of no event, which is neuron 1 after the gate.
+    weights["readout.weights"][new + 1] = weights["readout.weights"][1]
+    weights["readout.bias"][new + 1] = max(int(weights["readout.bias"][1]) - 16, SPARE)
     return replace(model, classes=merged, weights=weights)

@@ -65,6 +65,7 @@ def from_level(db: Wave, step_rate: float, trusted: bool) -> Answers:
         return given("steady", len(db))
     answers = STEADY | APPROACHING * (past > -0.5) | RECEDING * (past < 0)
     if trusted:
+        answers[(past < 1) & (future < 1)] &= ~APPROACHING
         answers[(past > 1.5) & (future > 1.5)] = APPROACHING
         answers[(past < -3) & (future < -1)] = RECEDING
         answers[db < db.max() - 10] |= NOTHING
