@@ -21,16 +21,19 @@ lint: .venv/installed-test
 	for folder in $(FOLDERS); do ln -sfn ../../../$$folder build/src/pulsear/$$folder; done
 	cd build/src && ../../$(BIN)/mypy --config-file ../../pyproject.toml -p pulsear
 
-# The last commit, as a wheel from its git URL, installed and run away from the checkout.
-wheel: .venv/installed
+# The last commit, from its git URL into a new environment, made read-only and run elsewhere.
+# Root can write anywhere until it gives up that right.
+MODEST := $(if $(filter 0,$(shell id -u)),setpriv --bounding-set -dac_override --inh-caps -dac_override)
+wheel: export PULSEAR_CACHE := $(CURDIR)/build/cache
+wheel:
 	rm -rf build/wheel
-	$(BIN)/pip wheel --quiet --no-deps --wheel-dir build/wheel git+file://$(CURDIR)
-	$(BIN)/pip install --quiet --no-deps --target build/wheel/site build/wheel/*.whl
-	cd build/wheel && export PYTHONPATH=$$PWD/site PULSEAR_CACHE=$(CURDIR)/build/cache && \
-	  $(CURDIR)/$(BIN)/python -c "import pulsear.api as a; assert '/site/' in a.__file__" && \
-	  site/bin/pulsear demo --out . --seconds-verified 0.5 && \
-	  site/bin/pulsear detect demo.wav --model paper && \
-	  site/bin/pulsear build --board icebreaker --model paper --out .
+	$(PYTHON) -m venv build/wheel/env
+	build/wheel/env/bin/pip install --quiet -c constraints.txt git+file://$(CURDIR)
+	cd build/wheel && chmod -R a-w env && trap "chmod -R u+w env" EXIT && \
+	  $(MODEST) env/bin/pulsear demo --out . --seconds-verified 0.5 && \
+	  $(MODEST) env/bin/pulsear detect demo.wav && \
+	  $(MODEST) env/bin/pulsear verify demo.wav --core music && \
+	  $(MODEST) env/bin/pulsear build --board icebreaker --model paper --out .
 
 clean:
 	rm -rf .venv .tools build
