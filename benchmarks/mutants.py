@@ -1,4 +1,4 @@
-"""Seed small faults into the detector's gateware, one at a time, and see whether tests catch them.
+"""Seed small faults into the gateware, one at a time, and see whether the tests catch them.
 
 python benchmarks/mutants.py [COUNT] [--write]
 """
@@ -6,39 +6,55 @@ python benchmarks/mutants.py [COUNT] [--write]
 import ast
 import os
 import random
+import re
 import shutil
 import subprocess
 import sys
 import tempfile
+from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
+import pytest
 from figures import publish
 
 ROOT = Path(__file__).parent.parent
 SWAPS = {ast.BitAnd: ast.BitOr, ast.BitOr: ast.BitAnd, ast.Add: ast.Sub, ast.Sub: ast.Add}
 SWAPS |= {ast.LShift: ast.RShift, ast.RShift: ast.LShift}
-# The tests of each file.
+APPROACH, SOUNDSCAPE, MUSIC, MEMORY = (
+    f"tests/{core}/test_gateware.py" for core in ("approach", "soundscape", "music", "memory")
+)
+DEVICE = "tests/device/test_faults.py tests/device/test_proofs.py tests/device/test_pins.py"
+# For a file, or else for its folder: pytest's arguments for each try, the quickest first.
 TESTS = {
-    "leaky.py": "envelope or dense-traces or too_wide",
+    "approach": [APPROACH, "tests/approach/test_verify.py tests/approach/test_proofs.py"],
+    "soundscape": [SOUNDSCAPE],
+    "music": [MUSIC],
+    "memory": [MEMORY],
+    "device": [DEVICE, "tests/device/test_commands.py"],
+    ".": [f"{MUSIC} {APPROACH}", DEVICE],
+}
+FIRST = {
     "approach/filterbank.py": "dense-bank",
     "approach/neurons.py": "neurons_alone",
     "approach/events.py": "any_firing",
     "approach/layers.py": "dense-drive",
     "approach/synapses.py": "sparse-drive",
     "approach/learning.py": "learning",
+    "leaky.py": "envelope",
     **{
-        f"approach/{n}.py": f"-{n}"
-        for n in ("decimator", "dc", "root", "pulses", "delay", "lso", "lm2", "conp")
+        f"approach/{n}.py": f"-{n}" for n in ("dc", "root", "pulses", "delay", "lso", "lm2", "conp")
     },
 }
+NOT_BUILT = re.compile(r"in elaborate$|amaranth/(hdl|back|lib)/", re.MULTILINE)
 
 
 def mutants(source: str) -> Iterator[tuple[int, str, str]]:
     """Each fault's line, what it is, and the whole module with it."""
     tree = ast.parse(source)
-    bodies = [n for n in ast.walk(tree) if isinstance(n, ast.FunctionDef) and n.name == "elaborate"]
-    for node in [node for body in bodies for node in ast.walk(body)]:
+    functions = (n for n in ast.walk(tree) if isinstance(n, ast.FunctionDef))
+    bodies = [line for f in functions if f.name != "__init__" for line in f.body]
+    for node in dict.fromkeys(node for line in bodies for node in ast.walk(line)):
         if isinstance(node, ast.BinOp) and type(node.op) in SWAPS:
             field, wrong = "op", SWAPS[type(node.op)]()
         elif isinstance(node, ast.UnaryOp) and isinstance(node.op, ast.Invert):
@@ -53,42 +69,52 @@ def mutants(source: str) -> Iterator[tuple[int, str, str]]:
         setattr(node, field, right)
 
 
-def caught(package: Path, selection: str) -> bool:
-    command = [
-        sys.executable,
-        "-m",
-        "pytest",
-        "-qx",
-        "tests/approach/test_gateware.py",
-        f"-k={selection}",
-    ]
+def outcome(package: Path, arguments: str) -> str:
+    """A fault that keeps the design from elaborating says nothing about the tests."""
+    command = [sys.executable, "-m", "pytest", "-qx", "--tb=native", *arguments.split()]
     places = {"PYTHONPATH": str(package.parent), "PULSEAR_CACHE": str(package.parent / "cache")}
-    code = subprocess.run(
-        command, cwd=ROOT, env=os.environ | places, capture_output=True
-    ).returncode
-    assert code in (0, 1), f"pytest could not run {selection}"
-    return code == 1
+    done = subprocess.run(
+        command, cwd=ROOT, env=os.environ | places, capture_output=True, text=True
+    )
+    if NOT_BUILT.search(done.stdout) or done.returncode == pytest.ExitCode.INTERRUPTED:
+        return "illegal"
+    return {pytest.ExitCode.OK: "missed", pytest.ExitCode.TESTS_FAILED: "caught"}[done.returncode]
+
+
+def tried(package: Path, name: str, source: str) -> str:
+    first = [f"{APPROACH} -k={FIRST[name]}"] if name in FIRST else []
+    (package / "hdl" / name).write_text(source)
+    outcomes = (outcome(package, each) for each in first + TESTS[str(Path(name).parent)])
+    result = next((found for found in outcomes if found != "missed"), "missed")
+    shutil.copy(ROOT / "hdl" / name, package / "hdl" / name)
+    return result
 
 
 def main() -> None:
     count = next((int(word) for word in sys.argv[1:] if word.isdigit()), 50)
-    faults = [(n, *fault) for n in TESTS for fault in mutants((ROOT / "hdl" / n).read_text())]
-    missed = []
+    files = {str(p.relative_to(ROOT / "hdl")): p for p in sorted(ROOT.glob("hdl/**/*.py"))}
+    faults = [(name, *fault) for name, path in files.items() for fault in mutants(path.read_text())]
+    random.Random(0).shuffle(faults)
+    tally, missed = Counter[tuple[str, str]](), []
     with tempfile.TemporaryDirectory() as scratch:
         package = Path(scratch, "pulsear")
         shutil.copytree(ROOT / "hdl", package / "hdl", ignore=shutil.ignore_patterns("__pycache__"))
         for folder in "api", "boards", "cli", "golden", "host", "sim":
             (package / folder).symlink_to(ROOT / folder)
-        assert not caught(package, "dense-dc"), "the tests fail with no fault"
-        for name, line, fault, source in random.Random(0).sample(faults, count):
-            (package / "hdl" / name).write_text(source)
-            found = caught(package, TESTS[name])
-            print("caught" if found else "MISSED", name, line, fault, flush=True)
-            if not found:
+        assert outcome(package, f"{APPROACH} -k=dense-dc") == "missed", "a test fails with no fault"
+        for name, line, fault, source in faults:
+            result = tried(package, name, source)
+            print(result, name, line, fault, flush=True)
+            if result != "illegal":
+                tally[str(Path("hdl", name).parent), result] += 1
+            if result == "missed":
                 missed.append((f"`hdl/{name}`", fault.replace("|", r"\|")))
-            shutil.copy(ROOT / "hdl" / name, package / "hdl" / name)
-    total = f"{count - len(missed)} of {count} caught", f"drawn from {len(faults)}"
-    publish("mutants", ["File", "Fault that no test caught"], [*missed, total])
+            if tally.total() == count:
+                break
+    folders = sorted({folder for folder, _ in tally})
+    rows = [(f"`{folder}`", tally[folder, "caught"], tally[folder, "missed"]) for folder in folders]
+    publish("mutants", [f"Folder; {count} faults of {len(faults)}", "Caught", "Missed"], rows)
+    publish("missed", ["File", "Fault that no test caught"], missed)
 
 
 if __name__ == "__main__":
