@@ -75,13 +75,10 @@ class Network:
         infer = Inference(table([self]))
 
         def judge(rows: NDArray) -> NDArray:
-            return (
-                infer(self.records(rows.reshape(-1, rows.shape[-1])).ravel())
-                .astype(np.uint8)
-                .view("<i2")
-            )
+            return infer(self.records(rows).ravel()).astype(np.uint8).view("<i2")
 
-        return in_blocks(judge, features).reshape(features.shape[:-1]) / np.float32(LOGIT)
+        output = in_blocks(judge, features.reshape(-1, features.shape[-1]))
+        return output.reshape(features.shape[:-1]) / np.float32(LOGIT)
 
 
 def table(networks: Sequence[Network | None]) -> NDArray:

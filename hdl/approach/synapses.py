@@ -19,7 +19,8 @@ def sum_pair(
 ) -> tuple[Signal, Signal]:
     """While `wanted`, add up two weights that follow one another out of a RAM, and offer the sum.
 
-    Returns the clocks on which the first and the second are at `weight`.
+    A weight is skipped unless it `counts`. Returns the clocks on which the first and the second
+    are at `weight`.
     """
     first, second, total = Signal(), Signal(), Signal(signed(9))
     m.d.sync += [
