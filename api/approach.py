@@ -2,15 +2,10 @@
 
 from pulsear.api.cores import Entry
 from pulsear.api.models import load_model
-from pulsear.golden.approach.detector import Detector as Golden
-from pulsear.hdl.approach.detector import Detector
 from pulsear.host import audio
 
 ENTRY = Entry(
     default="street",
     load=load_model,
     read=lambda path, model: audio.samples(path, model.sample_rate),
-    golden=Golden,
-    component=lambda model: Detector(model.design),
-    microphone=True,
 )

@@ -6,22 +6,20 @@ from typing import Any, NamedTuple
 
 from numpy.typing import NDArray
 
-from pulsear.golden.chain import Chain
 from pulsear.golden.params import require
-from pulsear.hdl.core import Core
 from pulsear.host.files import PathLike
 from pulsear.host.settings import Settings
 
 
 class Entry(NamedTuple):
-    """A model has `core`, `sample_rate`, `shape` and `image()`."""
+    """How to open a core's models and inputs. All else follows from a model's graph.
+
+    A model is a `golden.model.GraphModel`.
+    """
 
     default: str | None  # the model used when none is named
     load: Callable[[Any, Settings, PathLike | None], Any]  # from a name, file or model
     read: Callable[[PathLike, Any], Iterator[NDArray]]  # a file, as blocks of golden's input
-    golden: Callable[[Any], Chain]
-    component: Callable[[Any], Core]
-    microphone: bool  # whether a device feeds it from a microphone, or only from the host
 
 
 # The module that holds each core's ENTRY.

@@ -14,7 +14,8 @@ from pulsear.boards.export.bench import bench
 from pulsear.boards.export.verilog import verilog
 from pulsear.golden.approach.lso import trace_input
 from pulsear.golden.params import require
-from pulsear.hdl.core import Block, Core
+from pulsear.hdl.block import Block
+from pulsear.hdl.core import Core
 from pulsear.host.audio import quantise
 from pulsear.host.device.sweep import sweep
 from pulsear.host.files import PathLike, save

@@ -1,40 +1,100 @@
-"""The ports that every core has, so that one simulator and one device shell serve them all."""
+"""A graph of stages as gateware. One simulator and one device shell serve every core."""
 
-from amaranth.hdl import signed
+import pkgutil
+from typing import Any
+
+from amaranth.hdl import C, Module, Value
 from amaranth.lib import stream, wiring
-from amaranth.lib.wiring import In, Out
+
+from pulsear.golden.graph import INPUT, Graph
+from pulsear.golden.stage import StageDesign
+from pulsear.hdl.block import Block
+from pulsear.hdl.budget import Budget
+from pulsear.hdl.datapath import Datapath, DatapathBlock
+from pulsear.hdl.streams import Fork, link
 
 
-class Block(wiring.Component):
-    """A component with a stream in and a stream out, and a stream of bytes if it has weights.
-
-    No `ready` is needed before a `valid`. The domain's reset is synchronous, and one clock of it
-    restores the state of power-up, whatever the RAM holds. `cycles` is its cost in clocks.
-    """
-
-    i: stream.Interface
-    o: stream.Interface
-    load: stream.Interface
-    cycles: int
-
-    def __init__(self, i: object, o: object, load: bool = False) -> None:
-        members = {"i": In(stream.Signature(i)), "o": Out(stream.Signature(o))}
-        super().__init__(members | ({"load": In(stream.Signature(8))} if load else {}))
+def create(design: StageDesign, shares: bool = False) -> Block:
+    """A stage's component. One that does not share has its own multiplier and RAM."""
+    component = pkgutil.resolve_name(design.component)
+    return component(design, shares=True) if shares else component(design)
 
 
 class Core(Block):
-    """Takes its model's `image()` on `load` after every reset, then 16-bit words on `i`.
+    """The blocks of a graph, linked as the graph says. They all work at the same time.
 
-    `o` carries packets: bytes, with bit 8 set on the last of each.
+    Ports:
+        load: the model's `image()`, after every reset and before any input.
+        i: the graph's input. For a device that is 16-bit words.
+        o: the graph's output. For a device that is `streams.PACKET`.
 
     Attributes:
-        blocks: its parts in order, by the names of golden's stages.
-        taps: the stream that carries each of golden's stages. The last is `o`.
+        blocks: each stage's component, by the stage's name.
+        taps: each of the graph's streams, by its name.
         cycles: a bound on the clocks per word of input, if `o` is always ready.
+        backlog: the most words that wait in front of `i`, if they come at that pace.
     """
 
-    blocks: dict[str, Block]
-    taps: dict[str, stream.Interface]
+    def __init__(self, graph: Graph) -> None:
+        self.graph = graph
+        self.blocks = {stage.name: create(stage.design, stage.shares) for stage in graph.stages}
+        self.taps: dict[str, stream.Interface] = {
+            name: getattr(self.blocks[stage.name], port)
+            for stage in graph.stages
+            for port, name in stage.streams.items()
+        }
+        self._sharers = {
+            stage.name: block
+            for stage in graph.stages
+            if stage.shares and isinstance(block := self.blocks[stage.name], DatapathBlock)
+        }
+        budget = Budget(graph, self.blocks, self._sharers)
+        self.cycles, self.backlog = budget.cycles, budget.backlog
+        first, last = self._takers(INPUT)[0], self.taps[graph.output]
+        super().__init__(first.payload.shape(), last.payload.shape(), has_weights=True)
 
-    def __init__(self) -> None:
-        super().__init__(signed(16), 9, load=True)
+    def _takers(self, name: str) -> list[stream.Interface]:
+        return [
+            getattr(self.blocks[stage.name], port)
+            for stage in self.graph.stages
+            for port, taken in zip(stage.design.input_ports, stage.inputs, strict=True)
+            if taken == name
+        ]
+
+    def elaborate(self, platform: Any) -> Module:
+        m = Module()
+        for name, block in self.blocks.items():
+            m.submodules[name] = block
+        for name, source in {INPUT: wiring.flipped(self.i), **self.taps}.items():
+            takers = self._takers(name) + [wiring.flipped(self.o)] * (name == self.graph.output)
+            self._distribute(m, name, source, takers)
+        self._route_weights(m)
+        if self._sharers:
+            needs = [block.needs for block in self._sharers.values()]
+            m.submodules.shared = shared = Datapath(needs)
+            for block, port in zip(self._sharers.values(), shared.users, strict=True):
+                wiring.connect(m, block.datapath, port)
+        return m
+
+    def _distribute(self, m: Module, name: str, source: Any, takers: list[Any]) -> None:
+        if len(takers) > 1:
+            m.submodules[f"{name}_fork"] = fork = Fork(source.payload.shape(), len(takers))
+            link(m, source, fork.i, name)
+            for way, taker in zip(fork.o, takers, strict=True):
+                link(m, way, taker, name)
+        elif takers:
+            link(m, source, takers[0], name)
+        elif not source.signature.always_ready:
+            m.d.comb += source.ready.eq(1)
+
+    def _route_weights(self, m: Module) -> None:
+        """Each byte goes to the first block that still wants any."""
+        wanted: Value = C(0)
+        for block in self.blocks.values():
+            if "load" in block.signature.members:
+                m.d.comb += [
+                    block.load.payload.eq(self.load.payload),
+                    block.load.valid.eq(self.load.valid & ~wanted),
+                ]
+                wanted = wanted | block.load.ready
+        m.d.comb += self.load.ready.eq(wanted)

@@ -5,10 +5,11 @@ from typing import Any
 from amaranth.hdl import Module, Shape, Signal, signed
 
 from pulsear.golden.leaky import BITS, LeakyDesign
-from pulsear.hdl.core import Block
+from pulsear.hdl.block import Block
 from pulsear.hdl.mac import Mac
-from pulsear.hdl.parts import Counter, lookup, moves
+from pulsear.hdl.parts import Counter, lookup
 from pulsear.hdl.ram import StateRam
+from pulsear.hdl.streams import moves
 
 
 class Leaky(Block):

@@ -4,8 +4,9 @@ from typing import Any
 
 from amaranth.hdl import Cat, Module, Signal
 
-from pulsear.hdl.core import Block
-from pulsear.hdl.parts import Counter, moves
+from pulsear.hdl.block import Block
+from pulsear.hdl.parts import Counter
+from pulsear.hdl.streams import moves
 
 
 class Packets(Block):

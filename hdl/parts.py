@@ -3,18 +3,6 @@
 from collections.abc import Sequence
 
 from amaranth.hdl import Array, C, Cat, Module, Mux, Shape, Signal, Value
-from amaranth.lib import stream
-
-
-def moves(link: stream.Interface) -> Value:
-    """Whether a transfer happens on this clock."""
-    return link.valid & link.ready
-
-
-def join(m: Module, source: stream.Interface, sink: stream.Interface, shift: int = 0) -> None:
-    """Connect streams whose payloads may differ in shape, which `wiring.connect` refuses."""
-    payload = source.payload << shift if shift else source.payload
-    m.d.comb += sink.payload.eq(payload), sink.valid.eq(source.valid), source.ready.eq(sink.ready)
 
 
 def register(shape: Shape | int, name: str) -> Signal:
@@ -23,7 +11,7 @@ def register(shape: Shape | int, name: str) -> Signal:
 
 
 class Counter:
-    """Counts from 0 to `count` - 1 and starts again."""
+    """Counts from 0 to `count` - 1 and starts again. `last` is high on the final value."""
 
     def __init__(self, count: int, name: str) -> None:
         self.value = Signal(range(count), name=name)

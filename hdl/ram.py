@@ -9,13 +9,16 @@ from amaranth.lib.memory import Memory, ReadPort
 from amaranth.lib.wiring import In, Out
 from amaranth.vendor import SiliconBluePlatform
 
+from pulsear.hdl.power_up import Junk
+
 BLOCK_RAM = {"ram_style": "block"}  # or the tools spend logic cells on the small ones
+BULK_BITS = 16  # in a word of SPRAM
 SPRAM_ADDRESS_BITS = 14
 
 
 def _power_up(platform: Any, shape: Shape | int, depth: int) -> list[int]:
     """Zeros, unless a simulation's platform supplies junk."""
-    return platform.junk(shape, depth) if hasattr(platform, "junk") else [0] * depth
+    return platform.junk(shape, depth) if isinstance(platform, Junk) else [0] * depth
 
 
 def rom(m: Module, name: str, shape: Shape | int, words: Sequence[int]) -> ReadPort:
@@ -114,7 +117,7 @@ class BulkRam(wiring.Component):
             write.en.eq(self.w_en),
             write.data.eq(self.w_data),
         ]
-        if hasattr(platform, "junk"):
+        if isinstance(platform, Junk):
             written = Signal()
             m.d.sync += written.eq(self.w_en.any())
             m.d.comb += self.r_data.eq(Mux(written, 0xBAD5, read.data))

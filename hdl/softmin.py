@@ -6,9 +6,10 @@ from amaranth.hdl import Cat, Module, Signal
 from amaranth.lib import data
 
 from pulsear.golden.softmin import STEPS, SoftminDesign
-from pulsear.hdl.core import Block
-from pulsear.hdl.parts import moves, register
+from pulsear.hdl.block import Block
+from pulsear.hdl.parts import register
 from pulsear.hdl.ram import StateRam, rom
+from pulsear.hdl.streams import moves
 
 
 def costs(design: SoftminDesign) -> data.StructLayout:

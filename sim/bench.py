@@ -12,10 +12,11 @@ from amaranth.back import verilog
 from cocotb.triggers import FallingEdge, RisingEdge, Timer, with_timeout
 from numpy.typing import NDArray
 
-from pulsear.hdl.core import Block, Core
+from pulsear.hdl.block import Block
+from pulsear.hdl.core import Core
+from pulsear.hdl.power_up import Junk
 from pulsear.sim import cocotb_run
 from pulsear.sim.comparison import Comparison
-from pulsear.sim.power_up import Junk
 from pulsear.sim.probe import Probe
 
 CLOCK_NS = 10

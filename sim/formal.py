@@ -11,8 +11,9 @@ from amaranth.lib import stream
 
 from pulsear.boards import tools
 from pulsear.golden.errors import CheckError, InputError
-from pulsear.hdl.core import Block
-from pulsear.hdl.parts import Counter, moves
+from pulsear.hdl.block import Block
+from pulsear.hdl.parts import Counter
+from pulsear.hdl.streams import moves
 from pulsear.host.cache import cached
 
 TIMEOUT = 300  # s

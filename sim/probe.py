@@ -7,8 +7,9 @@ from amaranth.hdl import Cat, Module, Value
 from amaranth.lib import data, stream, wiring
 from amaranth.lib.wiring import In, Out
 
-from pulsear.hdl.core import Block
-from pulsear.hdl.parts import join, moves
+from pulsear.hdl.block import Block
+from pulsear.hdl.parts import join
+from pulsear.hdl.streams import moves
 
 
 def _values(payload: Any) -> list[Value]:

@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 
 from pulsear.golden.errors import CheckError
 from pulsear.hdl.core import Core
+from pulsear.hdl.power_up import Junk
 from pulsear.sim.compiled import compile_library
-from pulsear.sim.power_up import Junk
 from pulsear.sim.probe import Probe
 
 PATIENCE = 1 << 18  # clocks with no transfer anywhere, after which a core has finished or hung

@@ -9,7 +9,7 @@ from amaranth.hdl import Value
 from amaranth.lib import data
 from numpy.typing import NDArray
 
-from pulsear.hdl.core import Block
+from pulsear.hdl.block import Block
 
 CLOCK = ".clk(clk), .rst(rst),\n      "
 LOAD = (

@@ -7,7 +7,7 @@ from pathlib import Path
 from amaranth.back.rtlil import convert
 
 from pulsear.boards import tools
-from pulsear.hdl.core import Block
+from pulsear.hdl.block import Block
 from pulsear.host.cache import cached
 
 # Bulk RAM loses its initial value: the design needs none, and large RAMs often cannot have one.

@@ -12,7 +12,7 @@ from pulsear.golden.approach.events import CLASS_BITS
 from pulsear.golden.approach.layers import BIAS, LayersDesign
 from pulsear.golden.approach.params import Design, Params
 from pulsear.golden.approach.program import assemble
-from pulsear.golden.device.image import shape_of
+from pulsear.golden.device.image import fingerprint_of
 from pulsear.golden.params import require
 
 Motion = Literal["approaching", "receding", "steady"]
@@ -58,7 +58,7 @@ class Model:
 
     @property
     def shape(self) -> bytes:
-        return shape_of(self.design.model_dump_json())
+        return fingerprint_of(self.design.model_dump_json())
 
     @property
     def beta(self) -> int:

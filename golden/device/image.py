@@ -67,6 +67,6 @@ def checksum(weights: bytes) -> bytes:
     return pack(bytes(4), weights)[-CHECKSUM:]
 
 
-def shape_of(design: str) -> bytes:
+def fingerprint_of(design: str) -> bytes:
     """Four bytes that are equal for models which run on the same bitstream."""
     return hashlib.sha256(design.encode()).digest()[:4]

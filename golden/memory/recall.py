@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pulsear.golden.chain import Chain
-from pulsear.golden.device.image import shape_of
+from pulsear.golden.device.image import fingerprint_of
 from pulsear.golden.kernel import kernel
 from pulsear.golden.memory.rules import POWER, RISE, STEPS
 from pulsear.golden.packets import packets
@@ -76,7 +76,7 @@ class Model:
 
     @property
     def shape(self) -> bytes:
-        return shape_of(f"memory {self.design}")
+        return fingerprint_of(f"memory {self.design}")
 
     def image(self) -> bytes:
         """The first power, then the patterns."""

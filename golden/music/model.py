@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from numpy.typing import NDArray
 
-from pulsear.golden.device.image import shape_of
+from pulsear.golden.device.image import fingerprint_of
 from pulsear.golden.music import kind, network, onsets, pitch
 from pulsear.golden.music.frames import RATE
 from pulsear.golden.music.network import Network
@@ -21,7 +21,7 @@ class Model:
 
     core = "music"
     sample_rate = RATE
-    shape = shape_of("music")  # every model runs on the same bitstream
+    shape = fingerprint_of("music")  # every model runs on the same bitstream
 
     def __post_init__(self) -> None:
         found = {name: each.mean.size for name, each in self.networks.items()}

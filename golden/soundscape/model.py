@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import model_validator
 
-from pulsear.golden.device.image import shape_of
+from pulsear.golden.device.image import fingerprint_of
 from pulsear.golden.params import RETRAINING, Frozen, param, require
 from pulsear.golden.soundscape import bands
 from pulsear.golden.soundscape.binarise import BinariseDesign, BinariseParams
@@ -97,7 +97,7 @@ class Model:
 
     @property
     def shape(self) -> bytes:
-        return shape_of(self.design.model_dump_json())
+        return fingerprint_of(self.design.model_dump_json())
 
     def changed(self, settings: Mapping[str, Any]) -> Self:
         """The same weights under other parameters. Those that need retraining are refused."""

@@ -8,8 +8,9 @@ from amaranth.lib import wiring
 from pulsear.golden import leaky
 from pulsear.golden.approach.conp import ConpDesign
 from pulsear.hdl.approach.neurons import FIRING, Neurons
-from pulsear.hdl.core import Block
-from pulsear.hdl.parts import lookup, moves
+from pulsear.hdl.block import Block
+from pulsear.hdl.parts import lookup
+from pulsear.hdl.streams import moves
 
 DRIVE = signed(leaky.BITS - 1)
 

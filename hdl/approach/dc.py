@@ -6,8 +6,9 @@ from amaranth.hdl import Module, Signal, signed
 
 from pulsear.golden.approach.dc import DcDesign
 from pulsear.golden.approach.decimator import FRACTION
-from pulsear.hdl.core import Block
-from pulsear.hdl.parts import moves, register
+from pulsear.hdl.block import Block
+from pulsear.hdl.parts import register
+from pulsear.hdl.streams import moves
 
 BITS = 16 + FRACTION
 

@@ -5,10 +5,11 @@ from typing import Any
 from amaranth.hdl import Module, Signal, signed
 
 from pulsear.golden.approach.decimator import FRACTION, TAP_SHIFT, DecimatorDesign
-from pulsear.hdl.core import Block
+from pulsear.hdl.block import Block
 from pulsear.hdl.mac import Mac
-from pulsear.hdl.parts import Counter, moves
+from pulsear.hdl.parts import Counter
 from pulsear.hdl.ram import StateRam, rom
+from pulsear.hdl.streams import moves
 
 
 class Decimator(Block):

@@ -6,9 +6,10 @@ from amaranth.hdl import Cat, Module, Mux, Signal, signed
 from amaranth.utils import exact_log2
 
 from pulsear.golden.approach.delay import DelayDesign
-from pulsear.hdl.core import Block
-from pulsear.hdl.parts import Counter, lookup, moves
+from pulsear.hdl.block import Block
+from pulsear.hdl.parts import Counter, lookup
 from pulsear.hdl.ram import BulkRam
+from pulsear.hdl.streams import moves
 
 
 class Delay(Block):

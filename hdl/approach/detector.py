@@ -22,9 +22,11 @@ from pulsear.hdl.approach.lso import Lso
 from pulsear.hdl.approach.pulses import Pulses
 from pulsear.hdl.approach.root import Root
 from pulsear.hdl.approach.synapses import Synapses
-from pulsear.hdl.core import Block, Core
+from pulsear.hdl.block import Block
+from pulsear.hdl.core import Core
 from pulsear.hdl.leaky import Leaky
-from pulsear.hdl.parts import join, moves
+from pulsear.hdl.parts import join
+from pulsear.hdl.streams import moves
 
 QUEUE = 256  # samples
 

@@ -6,9 +6,10 @@ from amaranth.hdl import Module, Mux, Signal
 
 from pulsear.golden.approach.events import CLASS_BITS, LAST, EventsDesign
 from pulsear.hdl.approach.neurons import FIRING
-from pulsear.hdl.core import Block
-from pulsear.hdl.parts import Counter, moves
+from pulsear.hdl.block import Block
+from pulsear.hdl.parts import Counter
 from pulsear.hdl.ram import StateRam
+from pulsear.hdl.streams import moves
 
 
 class Events(Block):
@@ -20,7 +21,7 @@ class Events(Block):
     def __init__(self, design: EventsDesign) -> None:
         self.design = design
         self.cycles = design.neurons + 4
-        super().__init__(FIRING, 9, load=True)
+        super().__init__(FIRING, 9, has_weights=True)
 
     def elaborate(self, platform: Any) -> Module:
         m = Module()

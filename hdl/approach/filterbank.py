@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from amaranth.hdl import Cat, Module, Mux, Signal, Value, signed
 
 from pulsear.golden.approach.filterbank import BITS, INPUT_SHIFT, FilterBankDesign
-from pulsear.hdl.core import Block
+from pulsear.hdl.block import Block
 from pulsear.hdl.mac import Mac
 from pulsear.hdl.parts import Counter, lookup
 from pulsear.hdl.ram import StateRam, rom

@@ -9,10 +9,11 @@ from pulsear.golden.approach.layers import BIAS, MOST_PULSES, SHIFT, WORDS, Laye
 from pulsear.golden.approach.lso import POSITION_BITS
 from pulsear.golden.approach.program import Flag
 from pulsear.hdl.approach.conp import DRIVE
-from pulsear.hdl.core import Block
+from pulsear.hdl.block import Block
 from pulsear.hdl.mac import Mac
-from pulsear.hdl.parts import Counter, moves, register, saturate
+from pulsear.hdl.parts import Counter, register, saturate
 from pulsear.hdl.ram import BulkRam, ByteRam
+from pulsear.hdl.streams import moves
 
 
 def _pulses(potential: Value) -> Value:
@@ -38,7 +39,7 @@ class Layers(Block):
         self.cycles = (
             design.inputs + 2 * (design.image_bytes + stores) + 3 * design.rounds * design.outputs
         )
-        super().__init__(POSITION_BITS, DRIVE, load=True)
+        super().__init__(POSITION_BITS, DRIVE, has_weights=True)
 
     def elaborate(self, platform: Any) -> Module:
         m = Module()

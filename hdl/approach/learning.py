@@ -12,7 +12,7 @@ from pulsear.hdl.approach.conp import DRIVE
 from pulsear.hdl.approach.lm2 import firing_pair
 from pulsear.hdl.approach.neurons import FIRING
 from pulsear.hdl.approach.synapses import sum_pair
-from pulsear.hdl.core import Block
+from pulsear.hdl.block import Block
 from pulsear.hdl.mac import Mac
 from pulsear.hdl.parts import Counter, register, saturate
 from pulsear.hdl.ram import BulkRam
@@ -33,7 +33,7 @@ class Learner(Block):
         self.firing, self.heard = data.View(FIRING, Signal(FIRING.size)), Signal()
         self.cycles = max(4 * network.inputs, 4 * network.outputs + 4) + 2
         self.lesson_cycles = 8 * network.rows * network.inputs + 3
-        super().__init__(firing_pair(network.inputs), DRIVE, load=True)
+        super().__init__(firing_pair(network.inputs), DRIVE, has_weights=True)
 
     def elaborate(self, platform: Any) -> Module:
         m = Module()

@@ -7,9 +7,9 @@ from amaranth.lib import data
 
 from pulsear.golden.approach.lm2 import Lm2Design
 from pulsear.golden.approach.lso import POSITION_BITS
-from pulsear.hdl.core import Block
-from pulsear.hdl.parts import moves
+from pulsear.hdl.block import Block
 from pulsear.hdl.ram import rom
+from pulsear.hdl.streams import moves
 
 
 def firing_pair(neurons: int) -> data.ArrayLayout:

@@ -6,10 +6,11 @@ from amaranth.hdl import Module, Mux, Signal, signed
 
 from pulsear.golden import leaky
 from pulsear.golden.approach.lso import POSITION_BITS, RUNG_SHIFT, LsoDesign
-from pulsear.hdl.core import Block
+from pulsear.hdl.block import Block
 from pulsear.hdl.mac import Mac
-from pulsear.hdl.parts import Counter, moves
+from pulsear.hdl.parts import Counter
 from pulsear.hdl.ram import StateRam, rom
+from pulsear.hdl.streams import moves
 
 
 class Lso(Block):

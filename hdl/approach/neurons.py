@@ -7,10 +7,11 @@ from amaranth.lib import data
 
 from pulsear.golden import leaky
 from pulsear.golden.approach.neurons import NeuronsDesign
-from pulsear.hdl.core import Block
+from pulsear.hdl.block import Block
 from pulsear.hdl.leaky import Leaky
-from pulsear.hdl.parts import at_least, lookup, moves
+from pulsear.hdl.parts import at_least, lookup
 from pulsear.hdl.ram import StateRam
+from pulsear.hdl.streams import moves
 
 FIRING = data.StructLayout({"above": 1, "fired": 1})
 

@@ -6,9 +6,10 @@ from amaranth.hdl import Cat, Module, Mux, Signal, signed
 
 from pulsear.golden import leaky
 from pulsear.golden.approach.pulses import PulsesDesign
-from pulsear.hdl.core import Block
-from pulsear.hdl.parts import Counter, moves, register
+from pulsear.hdl.block import Block
+from pulsear.hdl.parts import Counter, register
 from pulsear.hdl.ram import StateRam
+from pulsear.hdl.streams import moves
 
 
 class Pulses(Block):

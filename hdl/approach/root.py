@@ -6,9 +6,10 @@ from amaranth.hdl import Cat, Module, Mux, Signal, signed
 
 from pulsear.golden import leaky
 from pulsear.golden.approach import filterbank, root
-from pulsear.hdl.core import Block
-from pulsear.hdl.parts import moves, register
+from pulsear.hdl.block import Block
+from pulsear.hdl.parts import register
 from pulsear.hdl.ram import rom
+from pulsear.hdl.streams import moves
 
 
 class Root(Block):

@@ -9,9 +9,10 @@ from amaranth.lib import stream
 from pulsear.golden.approach.synapses import DRIVE_SHIFT, SynapsesDesign
 from pulsear.hdl.approach.conp import DRIVE
 from pulsear.hdl.approach.lm2 import firing_pair
-from pulsear.hdl.core import Block
-from pulsear.hdl.parts import Counter, moves
+from pulsear.hdl.block import Block
+from pulsear.hdl.parts import Counter
 from pulsear.hdl.ram import ByteRam
+from pulsear.hdl.streams import moves
 
 
 def sum_pair(
@@ -45,7 +46,7 @@ class Synapses(Block):
     def __init__(self, design: SynapsesDesign) -> None:
         self.design = design
         self.cycles = 4 * design.outputs
-        super().__init__(firing_pair(design.inputs), DRIVE, load=True)
+        super().__init__(firing_pair(design.inputs), DRIVE, has_weights=True)
 
     def elaborate(self, platform: Any) -> Module:
         m = Module()

@@ -5,7 +5,7 @@ from typing import Any
 from amaranth.hdl import Module, Signal
 from amaranth.lib.memory import Memory, ReadPort, WritePort
 
-from pulsear.hdl.core import Block
+from pulsear.hdl.block import Block
 
 
 def two_port_ram(m: Module, name: str, shape: Any, depth: int) -> tuple[WritePort, ReadPort]:

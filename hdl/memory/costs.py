@@ -6,12 +6,13 @@ from amaranth.hdl import Cat, Module, Signal
 
 from pulsear.golden.memory.recall import LOG_SHIFT, Design
 from pulsear.golden.memory.rules import RISE, STEPS
-from pulsear.hdl.core import Block
+from pulsear.hdl.block import Block
 from pulsear.hdl.mac import Mac
 from pulsear.hdl.memory.overlaps import overlap
-from pulsear.hdl.parts import Counter, at_least, moves, register
+from pulsear.hdl.parts import Counter, at_least, register
 from pulsear.hdl.ram import rom
 from pulsear.hdl.softmin import costs
+from pulsear.hdl.streams import moves
 
 
 class Costs(Block):
@@ -21,7 +22,7 @@ class Costs(Block):
 
     def __init__(self, design: Design) -> None:
         self.design = design
-        super().__init__(overlap(design), costs(design.softmin), load=True)
+        super().__init__(overlap(design), costs(design.softmin), has_weights=True)
 
     def elaborate(self, platform: Any) -> Module:
         m = Module()

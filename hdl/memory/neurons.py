@@ -6,14 +6,15 @@ from amaranth.hdl import C, Cat, Module, Mux, Signal
 from amaranth.lib import data
 
 from pulsear.golden.memory.recall import NEGATIVE, TIRED, Design
-from pulsear.hdl.core import Block
+from pulsear.hdl.block import Block
 from pulsear.hdl.delays import delays
 from pulsear.hdl.mac import Mac
 from pulsear.hdl.memory.overlaps import STATE
 from pulsear.hdl.memory.patterns import Patterns
-from pulsear.hdl.parts import moves, register
+from pulsear.hdl.parts import register
 from pulsear.hdl.ram import StateRam
 from pulsear.hdl.softmin import strengths
+from pulsear.hdl.streams import moves
 
 
 class Neurons(Block):
@@ -22,7 +23,7 @@ class Neurons(Block):
     def __init__(self, design: Design) -> None:
         self.design = design
         self.cycles = design.words * (16 * (design.patterns + 1) + 5)  # if every pattern pulls
-        super().__init__(strengths(design.softmin), STATE, load=True)
+        super().__init__(strengths(design.softmin), STATE, has_weights=True)
 
     def elaborate(self, platform: Any) -> Module:
         m = Module()

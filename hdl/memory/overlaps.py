@@ -6,11 +6,12 @@ from amaranth.hdl import Cat, Module, Mux, Signal, Value
 from amaranth.lib import data
 
 from pulsear.golden.memory.recall import Design
-from pulsear.hdl.core import Block
+from pulsear.hdl.block import Block
 from pulsear.hdl.delays import delays
 from pulsear.hdl.memory.patterns import Patterns
-from pulsear.hdl.parts import moves, register
+from pulsear.hdl.parts import register
 from pulsear.hdl.ram import StateRam
+from pulsear.hdl.streams import moves
 
 STATE = data.StructLayout({"neurons": 16, "again": 1})
 
@@ -30,7 +31,7 @@ class Overlaps(Block):
     def __init__(self, design: Design) -> None:
         self.design = design
         self.cycles = design.words + design.patterns * max(design.words, 7) + 3  # for a state
-        super().__init__(STATE, overlap(design), load=True)
+        super().__init__(STATE, overlap(design), has_weights=True)
 
     def elaborate(self, platform: Any) -> Module:
         m = Module()

@@ -4,8 +4,9 @@ from amaranth.hdl import Cat, Module, Mux, Signal, Value
 from amaranth.lib import stream
 
 from pulsear.golden.memory.recall import Design
-from pulsear.hdl.parts import Counter, moves
+from pulsear.hdl.parts import Counter
 from pulsear.hdl.ram import BulkRam
+from pulsear.hdl.streams import moves
 
 
 class Patterns:

@@ -12,8 +12,8 @@ from pulsear.hdl.memory.costs import Costs
 from pulsear.hdl.memory.neurons import Neurons
 from pulsear.hdl.memory.overlaps import Overlaps
 from pulsear.hdl.packets import Packets
-from pulsear.hdl.parts import moves
 from pulsear.hdl.softmin import Softmin
+from pulsear.hdl.streams import moves
 
 
 class Recall(Core):

@@ -5,11 +5,12 @@ from typing import Any
 from amaranth.hdl import Cat, Module, Mux, Signal, signed
 
 from pulsear.golden.music.network import BITS, SOFTMIN
-from pulsear.hdl.core import Block
+from pulsear.hdl.block import Block
 from pulsear.hdl.delays import delays
 from pulsear.hdl.mac import Mac
-from pulsear.hdl.parts import Counter, moves, register
+from pulsear.hdl.parts import Counter, register
 from pulsear.hdl.softmin import strengths
+from pulsear.hdl.streams import moves
 
 
 class Mean(Block):

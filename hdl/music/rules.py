@@ -6,12 +6,13 @@ from amaranth.hdl import Cat, Module, Mux, Signal, signed
 
 from pulsear.golden.music import network
 from pulsear.golden.music.network import BITS, COLUMNS, NETWORKS, RULES, SOFTMIN
-from pulsear.hdl.core import Block
+from pulsear.hdl.block import Block
 from pulsear.hdl.delays import delays
 from pulsear.hdl.mac import Mac
-from pulsear.hdl.parts import moves, register, saturate
+from pulsear.hdl.parts import register, saturate
 from pulsear.hdl.ram import BulkRam, StateRam
 from pulsear.hdl.softmin import costs
+from pulsear.hdl.streams import moves
 
 LATENCY = 6  # clocks from a rule's last column to its result
 
@@ -29,7 +30,7 @@ class Rules(Block):
 
     def __init__(self, rules: int, inputs: int) -> None:
         self.cycles = clocks(rules, inputs)
-        super().__init__(signed(16), costs(SOFTMIN), load=True)
+        super().__init__(signed(16), costs(SOFTMIN), has_weights=True)
 
     def elaborate(self, platform: Any) -> Module:
         m = Module()

@@ -5,10 +5,11 @@ from typing import Any
 from amaranth.hdl import Module, Signal
 
 from pulsear.golden.soundscape.binarise import SIMILARITY_BITS, BinariseDesign
-from pulsear.hdl.core import Block
+from pulsear.hdl.block import Block
 from pulsear.hdl.mac import Mac
-from pulsear.hdl.parts import Counter, moves
+from pulsear.hdl.parts import Counter
 from pulsear.hdl.ram import StateRam
+from pulsear.hdl.streams import moves
 
 
 class Binarise(Block):

@@ -8,8 +8,9 @@ from amaranth.lib.wiring import In, Out
 
 from pulsear.golden.soundscape.som import RATE_SHIFT
 from pulsear.hdl.mac import Mac
-from pulsear.hdl.parts import Counter, moves
+from pulsear.hdl.parts import Counter
 from pulsear.hdl.ram import BulkRam
+from pulsear.hdl.streams import moves
 
 
 def difference(x: Value, inverted_weight: Value, byte: int) -> Value:

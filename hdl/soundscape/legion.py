@@ -13,7 +13,7 @@ from pulsear.golden.soundscape.legion import (
     Y_SHIFT,
     LegionDesign,
 )
-from pulsear.hdl.core import Block
+from pulsear.hdl.block import Block
 from pulsear.hdl.mac import Mac
 from pulsear.hdl.parts import Counter, register
 from pulsear.hdl.ram import StateRam, rom

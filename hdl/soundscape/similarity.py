@@ -6,9 +6,10 @@ from amaranth.hdl import Cat, Module, Mux, Signal
 
 from pulsear.golden.soundscape.binarise import MANTISSA_BITS, MOST_SHIFTS, SIMILARITY_BITS, TABLE
 from pulsear.golden.soundscape.som import DISTANCE_BITS
-from pulsear.hdl.core import Block
-from pulsear.hdl.parts import Counter, moves, register
+from pulsear.hdl.block import Block
+from pulsear.hdl.parts import Counter, register
 from pulsear.hdl.ram import rom
+from pulsear.hdl.streams import moves
 
 
 class Similarity(Block):

@@ -8,7 +8,7 @@ from amaranth.lib import stream
 
 from pulsear.golden.soundscape.grid import SIDE_BITS
 from pulsear.golden.soundscape.som import DISTANCE_BITS, SPARE, WORDS, SomDesign
-from pulsear.hdl.core import Block
+from pulsear.hdl.block import Block
 from pulsear.hdl.mac import Mac
 from pulsear.hdl.parts import Counter, register
 from pulsear.hdl.ram import StateRam, rom
@@ -67,7 +67,7 @@ class Som(Block):
         self.match = stream.Signature(8).create()
         self.match.ready = Signal(init=1)  # the block also works with nobody listening
         self.weights = stream.Signature(signed(16), always_ready=True).create()
-        super().__init__(signed(16), DISTANCE_BITS + 1, load=True)
+        super().__init__(signed(16), DISTANCE_BITS + 1, has_weights=True)
 
     def elaborate(self, platform: Any) -> Module:
         m = Module()

@@ -5,9 +5,10 @@ from typing import Any
 from amaranth.hdl import C, Cat, Module, Signal
 
 from pulsear.golden.soundscape.som import DISTANCE_BITS, MATCH_BYTES
-from pulsear.hdl.core import Block
-from pulsear.hdl.parts import Counter, moves
+from pulsear.hdl.block import Block
+from pulsear.hdl.parts import Counter
 from pulsear.hdl.ram import StateRam
+from pulsear.hdl.streams import moves
 
 
 class Trigger(Block):
@@ -20,7 +21,7 @@ class Trigger(Block):
 
     def __init__(self) -> None:
         self.unit, self.learning = Signal(8), Signal()
-        super().__init__(DISTANCE_BITS, 8, load=True)
+        super().__init__(DISTANCE_BITS, 8, has_weights=True)
 
     def elaborate(self, platform: Any) -> Module:
         m = Module()

@@ -12,8 +12,8 @@ from pulsear.golden.device import frames
 from pulsear.golden.device.image import Lamps
 from pulsear.golden.errors import CheckError
 from pulsear.hdl.device.shell import Shell
+from pulsear.hdl.power_up import Junk
 from pulsear.sim.compiled import compile_library
-from pulsear.sim.power_up import Junk
 
 
 class Hardware:

@@ -5,7 +5,7 @@ from amaranth.hdl import Cat, Module
 
 from pulsear.golden.errors import CheckError
 from pulsear.hdl.approach.detector import Detector
-from pulsear.hdl.core import Block
+from pulsear.hdl.block import Block
 from pulsear.sim.formal import prove_contract
 from tests.approach.models import untrained
 

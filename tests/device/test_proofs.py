@@ -5,7 +5,7 @@ from amaranth.hdl import Assert, Assume, Module, Signal
 from pulsear.hdl.device.loader import Loader
 from pulsear.hdl.device.queue import Queue
 from pulsear.hdl.device.sender import FRAME_BITS, Sender
-from pulsear.hdl.parts import moves
+from pulsear.hdl.streams import moves
 from pulsear.sim.formal import holds_still, prove, prove_contract
 
 
