@@ -1,7 +1,7 @@
 """Unbounded proofs, by SymbiYosys, that a block keeps the stream rules and its cycle count."""
 
 import shutil
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +10,7 @@ from amaranth.hdl import Assert, Assume, Cat, Elaboratable, Module, Signal, Valu
 from amaranth.lib import stream
 
 from pulsear.boards import tools
+from pulsear.boards.export.ports import ports
 from pulsear.golden.errors import CheckError, InputError
 from pulsear.hdl.block import Block
 from pulsear.hdl.parts import Counter
@@ -49,13 +50,13 @@ def holds_still(m: Module, link: stream.Interface, payload: Value | None = None)
 
 
 class Contract(Elaboratable):
-    """If its inputs keep the stream rule, a block's output does, through any stalls and resets.
+    """If its inputs keep the stream rule, a block's outputs do, through any stalls and resets.
 
     With `pace` = (words, clocks), it also moves that many words within that many clocks, on the
-    streams named in `counted`. Clocks on which it is kept waiting (for input, for its image, or by
-    its output) are left out.
+    ports named in `counted`. Clocks on which it is kept waiting (for any input, for its image, or
+    by any output) are left out.
 
-    Where the output is a wide sum of registers, name them in `terms`: the solver shows at once that
+    Where `o` is a wide sum of registers, name them in `terms`: the solver shows at once that
     they hold still, and never that their sum does.
     """
 
@@ -63,28 +64,34 @@ class Contract(Elaboratable):
         self,
         block: Block,
         pace: tuple[int, int] | None = None,
-        counted: str = "i",
+        counted: Iterable[str] = ("i",),
         terms: Value | None = None,
     ) -> None:
         self.block, self.pace, self.terms = block, pace, terms
         self.counted = [getattr(block, name) for name in counted]
-        self.inputs = [getattr(block, name) for name in ("i", "load") if hasattr(block, name)]
+        self.inputs = {port.name: port.link for port in ports(block) if port.is_input}
+        self.outputs = {p.name: p.link for p in ports(block) if p.stalls and not p.is_input}
 
     @property
-    def ports(self) -> list[Any]:
-        driven = (signal for link in self.inputs for signal in (link.valid, link.payload))
-        return [self.block.o.ready, *map(Value.cast, driven)]
+    def free(self) -> list[Any]:
+        driven = (signal for link in self.inputs.values() for signal in (link.valid, link.payload))
+        return [*(link.ready for link in self.outputs.values()), *map(Value.cast, driven)]
 
     def elaborate(self, platform: Any) -> Module:
         m = Module()
-        m.submodules.block = block = self.block
-        m.d.sync += [Assume(holds_still(m, link), "an input holds still") for link in self.inputs]
-        m.d.sync += Assert(holds_still(m, block.o, self.terms), "the output holds still")
+        m.submodules.block = self.block
+        for name, link in self.inputs.items():
+            m.d.sync += Assume(holds_still(m, link), f"{name} holds still")
+        for name, link in self.outputs.items():
+            terms = self.terms if name == "o" else None
+            m.d.sync += Assert(holds_still(m, link, terms), f"{name} holds still")
         if self.pace:
             words, clocks = self.pace
             taken, spent = Counter(words, "taken"), Signal(range(clocks + 1))
-            held = [~block.i.valid, block.o.valid & ~block.o.ready]
-            with m.If(~Cat(*held, *(link.ready for link in self.inputs[1:])).any()):
+            held = [link.valid & ~link.ready for link in self.outputs.values()]
+            for name, link in self.inputs.items():
+                held.append(link.ready if name == "load" else ~link.valid)
+            with m.If(~Cat(held).any()):
                 m.d.sync += spent.eq(spent + 1)
             with m.If(Cat(map(moves, self.counted)).any()):
                 taken.advance(m)
@@ -94,12 +101,12 @@ class Contract(Elaboratable):
         return m
 
 
-def prove(design: Elaboratable, ports: Sequence[Any], abstract: bool = True) -> None:
-    """Raise CheckError unless every Assert holds for ever, under any `ports` and any reset."""
+def prove(design: Elaboratable, free: Sequence[Any], abstract: bool = True) -> None:
+    """Raise CheckError unless every Assert holds for ever, for any `free` signals and resets."""
     abc = shutil.which("yosys-abc")
     if abc is None:
         raise InputError("proofs need yosys-abc; `make test` installs it")
-    text = convert(design, ports=ports, emit_src=False)
+    text = convert(design, ports=free, emit_src=False)
     script = SCRIPT.format(timeout=TIMEOUT, abstract=ABSTRACT * abstract)
 
     def run(folder: Path) -> None:
@@ -116,4 +123,4 @@ def prove(design: Elaboratable, ports: Sequence[Any], abstract: bool = True) -> 
 def prove_contract(block: Block, *args: Any, **kwargs: Any) -> None:
     """Prove a `Contract`."""
     contract = Contract(block, *args, **kwargs)
-    prove(contract, contract.ports)
+    prove(contract, contract.free)

@@ -1,68 +1,128 @@
 // Clock, stimulus and recording for a Probe, so that the testbench need not wake on every clock.
+// This is a Jinja template: sim/bench.py fills in the probe's ports.
+
+// Says on which clocks one end of a stream goes on. Each end has its own, and changes its pace now
+// and then, so that a block meets every mix of fast and slow neighbours.
+module dice (input clk, stalls, output reg go = 1);
+  localparam [31:0] CHANCES = {8'd0, 8'd100, 8'd200, 8'd245};  // of waiting, in 256
+  reg [1:0] pace = 2;
+  always @(posedge clk) begin
+    if ($urandom % 256 == 0) pace <= $urandom;
+    go <= !stalls || $urandom % 256 >= CHANCES[8*pace+:8];
+  end
+endmodule
+
+// Offers the words of a file, from its start after every reset. Between them the payload is junk.
+module source #(parameter FILE = "", WIDTH = 1) (
+    input clk, rst, stalls, allowed, ready,
+    output reg valid = 0, output reg [WIDTH-1:0] payload, output drained
+);
+  wire go;
+  dice dice (.*);
+  integer file = 0, found;
+  reg more = 0;
+  reg [WIDTH-1:0] next;
+  wire free = !valid || ready, offers = free && more && allowed && go;
+  assign drained = free && !more;
+
+  always @(posedge clk) begin
+    if (free || rst) begin
+      valid <= offers && !rst;
+      payload <= offers ? next : {(WIDTH + 31) / 32{$urandom}};
+    end
+    if (rst) begin
+      if (file) $fclose(file);
+      file = $fopen(FILE, "r");
+    end
+    if (rst || offers) begin
+      found = $fscanf(file, "%h", next);
+      more <= found == 1;
+    end
+  end
+endmodule
+
+// Takes words. `broken` is set if one is withdrawn or changed before it is taken. While it stalls
+// it is ready only for a word on offer, or after one, so a `valid` that waits for `ready` hangs.
+module sink #(parameter WIDTH = 1) (
+    input clk, rst, stalls, valid, input [WIDTH-1:0] payload, output ready, output reg broken = 0
+);
+  wire go;
+  dice dice (.*);
+  reg waiting = 0, seen = 0;
+  reg [WIDTH-1:0] offered;
+  assign ready = go && (seen || !stalls);
+
+  always @(posedge clk) begin
+    waiting <= valid && !ready && !rst;
+    offered <= payload;
+    seen <= !rst && (valid || seen && $urandom % 64 != 0);
+    broken <= !rst && (broken || waiting && (!valid || payload != offered));
+  end
+endmodule
+
 module harness;
+  localparam QUIET = 10_000;  // idle clocks that end a run once every value has come
+  localparam PATIENCE = 1 << 20;  // and before then
+
   /* verilator public_flat_rw_on */
   reg clk = 0;
   always #5 clk = ~clk;
 
   // Set by the testbench.
-  reg rst = 1;
-  reg [31:0] words = 0, bytes = 0, most = 0;  // `most` is the values that golden makes
-  reg [7:0] stall = 0;  // of 256: the chance that an end of a stream waits another clock
+  reg rst = 1, stalls = 0;
+  reg [31:0] due = 0;  // how many values golden makes
   // Read by the testbench.
-  reg [31:0] sent = 0, loaded = 0, idle = 0, made = 0;
-  reg broken = 0;  // the output was withdrawn or changed before it was taken
-  wire finished = idle >= `PATIENCE || made > most;
+  reg finished = 0;
+{% for port in ports %}
+  wire {{ port.name }}_{{ "drained" if port.is_input else "broken" }};
+{% endfor %}
   /* verilator public_off */
 
-  reg [31:0] input_words[0:(1<<18)-1];
-  reg [7:0] image[0:(1<<17)-1];
-  integer log = 0;
-  initial begin
-    $readmemh("input.hex", input_words);
-    $readmemh("image.hex", image);
-  end
-
-  reg i_valid = 0, load_valid = 0, o_ready = 0, waiting = 0;
-  reg [31:0] junk = 0;
-  reg [63:0] offered = 0;
-  wire i_ready, load_ready, o_valid;
-  wire [63:0] moved, o_payload;
-  wire [31:0] next_word = sent + (i_valid && i_ready);
-  wire [31:0] next_byte = loaded + (load_valid && load_ready);
-
-  probe probe (
-      .clk, .rst, .moved, .o_ready, .o_valid, .o_payload,
-      .i__valid(i_valid), .i__ready(i_ready), .i__payload(i_valid ? input_words[sent] : junk),
-      .load__valid(load_valid), .load__ready(load_ready),
-      .load__payload(load_valid ? image[loaded] : junk[7:0])
+  wire [{{ compared | length }}-1:0] moved;
+{% for port in ports %}
+  wire {{ port.name }}__valid, {{ port.name }}__ready;
+  wire [{{ port.width }}-1:0] {{ port.name }}__payload;
+{% if port.is_input %}
+  source #("{{ port.name }}.hex", {{ port.width }}) {{ port.name }}_source (
+      .drained({{ port.name }}_drained),
+      .allowed({{ "load_drained" if loads and port.name != "load" else "1'b1" }}),
+{% else %}
+  sink #({{ port.width }}) {{ port.name }}_sink (
+      .broken({{ port.name }}_broken),
+{% endif %}
+      .clk, .rst, .stalls({{ "stalls" if port.stalls or port.is_input else "1'b0" }}),
+      .valid({{ port.name }}__valid), .ready({{ port.name }}__ready), .payload({{ port.name }}__payload)
   );
+{% endfor %}
+{% for _, shape in values %}
+  wire {{ "signed " if shape.signed }}[{{ shape.width }}-1:0] value{{ loop.index0 }};
+{% endfor %}
 
-  function automatic go;
-    go = $urandom % 256 >= stall;
-  endfunction
+  probe probe (.*);
+
+  wire busy = moved != 0{% for port in ports %} || {{ port.name }}__valid && {{ port.name }}__ready{% endfor %};
+  wire starved = 0{% for port in ports if port.is_input and port.name != "load" %} || {{ port.name }}_drained{% endfor %};
+  integer log = 0, idle = 0, made = 0;
 
   always @(posedge clk) begin
-    junk <= $urandom;
-    o_ready <= go();
-    if (!i_valid || i_ready) i_valid <= next_word < words && next_byte == bytes && go();
-    if (!load_valid || load_ready) load_valid <= next_byte < bytes && go();
-    sent <= next_word;
-    loaded <= next_byte;
-    idle <= moved || o_valid || next_word != sent || next_byte != loaded ? 0 : idle + 1;
-
-    made <= made + $countones(moved);
-
-    waiting <= o_valid && !o_ready;
-    offered <= o_payload;
-    if (waiting && (!o_valid || o_payload != offered)) broken <= 1;
-
     if (rst) begin
-      {i_valid, load_valid, waiting, broken, sent, loaded, idle, made} <= 0;
+      {finished, idle, made} = 0;
       if (log) $fclose(log);
       log = $fopen("taps.bin", "wb");
-    end else begin
-      `RECORD
-      if (idle == `PATIENCE - 1 || made + $countones(moved) > most) $fflush(log);
+    end else if (!finished) begin
+      idle = busy ? 0 : idle + 1;
+{% for tap, _ in values %}
+{% if compared[tap] %}
+      if (moved[{{ tap }}]) begin
+        $fwrite(log, "%u%u", 64'd{{ tap }}, 64'(value{{ loop.index0 }}));
+        made++;
+      end
+{% endif %}
+{% endfor %}
+      if (made > due || idle >= (made == due && starved ? QUIET : PATIENCE)) begin
+        $fflush(log);
+        finished = 1;
+      end
     end
   end
 endmodule

@@ -1,53 +1,53 @@
 """A simulation-only wrapper that brings a block's streams out as plain ports."""
 
-from collections.abc import Mapping
 from typing import Any
 
-from amaranth.hdl import Cat, Module, Value
-from amaranth.lib import data, stream, wiring
+from amaranth.hdl import Cat, Module
+from amaranth.lib import stream, wiring
 from amaranth.lib.wiring import In, Out
 
+from pulsear.boards.export.ports import elements, ports
 from pulsear.hdl.block import Block
-from pulsear.hdl.parts import join
+from pulsear.hdl.core import Core
 from pulsear.hdl.streams import moves
 
 
-def _values(payload: Any) -> list[Value]:
-    """A payload as golden lists it: an array is one value for each element."""
-    if isinstance(payload.shape(), data.ArrayLayout):
-        return [Value.cast(element) for element in payload]
-    return [Value.cast(payload)]
-
-
 class Probe(wiring.Component):
-    """Bit n of `moved` is set when port `tap<n>` carries a value of the stage `stages[n]`."""
+    """Only wires. Its taps are a core's streams, or the outputs of any other block.
 
-    def __init__(self, block: Block, taps: Mapping[str, stream.Interface]) -> None:
-        self.block = block
-        self._taps = [(name, tap, v) for name, tap in taps.items() for v in _values(tap.payload)]
-        self.stages = [name for name, _, _ in self._taps]
-        self.shapes = [value.shape() for _, _, value in self._taps]
+    Ports:
+        Each port of the block, under the same name, with its payload as plain bits.
+        moved: bit k is high on a clock on which a word moves on tap k.
+        value0, value1...: the payloads of all the taps, as golden lists them.
+
+    Attributes:
+        values: for each value's port, the number of its tap, and its shape.
+    """
+
+    def __init__(self, block: Block) -> None:
+        self.block, self.ports = block, ports(block)
+        outputs = {port.name: port.link for port in self.ports if not port.is_input}
+        self.taps = block.taps if isinstance(block, Core) else outputs
+        payloads = [elements(tap.payload) for tap in self.taps.values()]
+        self._values = [value for payload in payloads for value in payload]
+        self.values = [(k, v.shape()) for k, payload in enumerate(payloads) for v in payload]
         members = {
-            "i": In(stream.Signature(32)),
-            "load": In(stream.Signature(8)),
-            "o_ready": In(1),
-            "o_valid": Out(1),
-            "o_payload": Out(len(Value.cast(block.o.payload))),
-            "moved": Out(len(self._taps)),
+            port.name: (In if port.is_input else Out)(stream.Signature(port.width))
+            for port in self.ports
         }
-        super().__init__(members | {f"tap{n}": Out(s) for n, s in enumerate(self.shapes)})
+        members |= {f"value{n}": Out(value.shape()) for n, value in enumerate(self._values)}
+        super().__init__(members | {"moved": Out(len(self.taps))})
 
     def elaborate(self, platform: Any) -> Module:
         m = Module()
-        m.submodules.core = block = self.block
-        ports: dict[str, Any] = vars(self)
-        for name in sorted({"i", "load"} & set(block.signature.members)):
-            join(m, ports[name], getattr(block, name))
-        m.d.comb += [
-            block.o.ready.eq(ports["o_ready"]),
-            ports["o_valid"].eq(block.o.valid),
-            ports["o_payload"].eq(block.o.payload),
-            ports["moved"].eq(Cat(moves(tap) for _, tap, _ in self._taps)),
-            *(ports[f"tap{n}"].eq(value) for n, (_, _, value) in enumerate(self._taps)),
-        ]
+        m.submodules.core = self.block
+        own: dict[str, Any] = vars(self)
+        for port in self.ports:
+            outer = own[port.name]
+            source, sink = (outer, port.link) if port.is_input else (port.link, outer)
+            m.d.comb += sink.valid.eq(source.valid), sink.payload.eq(source.payload)
+            if port.stalls or port.is_input:
+                m.d.comb += source.ready.eq(sink.ready)
+        m.d.comb += own["moved"].eq(Cat(moves(tap) for tap in self.taps.values()))
+        m.d.comb += [own[f"value{n}"].eq(value) for n, value in enumerate(self._values)]
         return m

@@ -1,5 +1,5 @@
-// Clocks a Probe and records every transfer on its taps. TAPS(X) applies X to each tap's number
-// and the bits of sign that it lacks of 32. STAGE lists the stage that each belongs to.
+// Clocks a Probe and records every transfer on its taps. TAPS is how many it has. VALUES(X) applies
+// X to the number of each value's port, the number of its tap, and the bits of sign it lacks of 64.
 #include <cstdint>
 #include <fstream>
 #include <vector>
@@ -11,9 +11,6 @@
 
 #define EXPORT extern "C" __attribute__((visibility("default")))
 
-constexpr int stage_of[] = {STAGE};
-constexpr int stages = stage_of[sizeof stage_of / sizeof *stage_of - 1] + 1;
-
 // Mirrored by `Counters` in simulator.py.
 struct Counters {
     int64_t clock, period, due, late;
@@ -24,7 +21,7 @@ struct Counters {
 struct Simulation {
     Counters n{};
     cxxrtl_design::p_top top;
-    std::vector<int32_t> values[stages];
+    std::vector<int64_t> values[TAPS];
 #ifdef WAVES
     cxxrtl::vcd_writer vcd;
 #endif
@@ -50,7 +47,7 @@ struct Simulation {
         n.clock++;
     }
 
-    void record(int stage, int32_t value) {
+    void record(int stage, int64_t value) {
         values[stage].push_back(value);
         if (stage == n.watch_stage && n.watch_left-- == 0) n.watch_clock = n.clock;
     }
@@ -72,10 +69,11 @@ struct Simulation {
                 sent++;
                 idle = 0;
             }
-            if (const uint64_t moved = top.p_moved.template get<uint64_t>()) {
-#define RECORD(k, spare) \
-    if (moved >> k & 1) record(stage_of[k], int32_t(top.p_tap##k.get<uint32_t>() << spare) >> spare);
-                TAPS(RECORD)
+            if (top.p_moved) {
+#define RECORD(port, tap, spare) \
+    if (top.p_moved.bit(tap))    \
+        record(tap, int64_t(top.p_value##port.get<uint64_t>() << spare) >> spare);
+                VALUES(RECORD)
                 idle = 0;
             }
             settle();
@@ -87,7 +85,7 @@ struct Simulation {
 
 EXPORT Simulation *create() {
     auto *s = new Simulation;
-    s->top.p_o__ready.set(true);
+    s->top.p_o____ready.set(true);
     s->top.p_clk.set(true);
 #ifdef WAVES
     cxxrtl::debug_items items;
@@ -115,7 +113,7 @@ EXPORT int64_t send(Simulation *s, const int32_t *words, int64_t count, int64_t 
 }
 
 // Hands over a stage's values; they stay readable until the next `send`.
-EXPORT int64_t take(Simulation *s, int stage, int32_t **values) {
+EXPORT int64_t take(Simulation *s, int stage, int64_t **values) {
     const int64_t count = s->values[stage].size();
     *values = s->values[stage].data();
     s->values[stage].clear();

@@ -40,14 +40,16 @@ class Simulator:
     """A compiled core. Each `start` is a fresh power-up, with junk in RAM."""
 
     def __init__(self, core: Core, waves: bool = False) -> None:
-        probe = Probe(core, core.taps)
+        probe = Probe(core)
         self.stages = list(core.taps)
-        taps = " ".join(f"X({n},{s.signed * (32 - s.width)})" for n, s in enumerate(probe.shapes))
-        stage = ",".join(str(self.stages.index(name)) for name in probe.stages)
+        values = " ".join(
+            f"X({n},{tap},{shape.signed * (64 - shape.width)})"
+            for n, (tap, shape) in enumerate(probe.values)
+        )
         self.library = lib = compile_library(
             convert(probe, platform=Junk(), emit_src=False),
             resources.files(__package__).joinpath("simulator.cc").read_text(),
-            [f"TAPS(X)={taps}", f"STAGE={stage}", *["WAVES"] * waves],
+            [f"VALUES(X)={values}", f"TAPS={len(core.taps)}", *["WAVES"] * waves],
             debug=waves,
         )
         lib.create.restype = ctypes.POINTER(Counters)
@@ -73,14 +75,14 @@ class Run:
             raise CheckError("the gateware stopped taking its weights")
         self.counters.due = self.counters.clock
 
-    def send(self, block: NDArray[np.integer]) -> dict[str, NDArray[np.int32]]:
+    def send(self, block: NDArray[np.integer]) -> dict[str, NDArray[np.int64]]:
         """Feed words, and return what moved meanwhile. A hung core shows as missing values."""
         words = np.ascontiguousarray(block, np.int32)
         if words.size:
             self._library.send(self._handle, words.ctypes.data, words.size, PATIENCE)
         return self._take()
 
-    def finish(self) -> dict[str, NDArray[np.int32]]:
+    def finish(self) -> dict[str, NDArray[np.int64]]:
         """Run until the core falls idle."""
         self._library.send(self._handle, None, 0, PATIENCE)
         return self._take()
@@ -90,11 +92,11 @@ class Run:
         if not self._library.save_waves(self._handle, os.fsencode(path)):
             raise OSError(f"{path}: could not be written")
 
-    def _take(self) -> dict[str, NDArray[np.int32]]:
+    def _take(self) -> dict[str, NDArray[np.int64]]:
         taken = {}
         for n, name in enumerate(self.stages):
-            values = ctypes.POINTER(ctypes.c_int32)()
+            values = ctypes.POINTER(ctypes.c_int64)()
             count = self._library.take(self._handle, n, ctypes.byref(values))
-            taken[name] = np.empty(count, np.int32)
-            ctypes.memmove(taken[name].ctypes.data, values, 4 * count)
+            taken[name] = np.empty(count, np.int64)
+            ctypes.memmove(taken[name].ctypes.data, values, 8 * count)
         return taken

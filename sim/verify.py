@@ -40,7 +40,7 @@ def compare(
     golden: Callable[[], Chain], simulator: Simulator, image: bytes, blocks: Blocks
 ) -> dict[str, Any]:
     chain, run = golden(), simulator.start(image)
-    comparison = Comparison(chain.stages)
+    comparison = Comparison(chain.streams)
     for block in _small(blocks):
         comparison.add(chain.trace(block), run.send(block))
     comparison.add({}, run.finish())

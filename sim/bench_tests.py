@@ -1,0 +1,76 @@
+"""The cocotb tests that `sim.bench` runs on harness.v. The simulator imports only this."""
+
+import random
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import cocotb
+import numpy as np
+from cocotb.triggers import FallingEdge, RisingEdge, Timer
+from numpy.typing import NDArray
+
+from pulsear.sim import cocotb_run
+from pulsear.sim.comparison import Comparison
+
+CLOCK_NS = 10
+
+
+class Case(NamedTuple):
+    inputs: list[str]  # the ports' names, without `load`
+    outputs: list[str]
+    loads: bool
+    taps: list[str]
+    expected: Mapping[str, NDArray]  # by tap
+    clocks: int  # within which a reset falls in mid-stream
+
+
+async def start(dut: Any, case: Case, stalls: bool) -> None:
+    """A single clock of reset, then the stimulus from its beginning."""
+    await FallingEdge(dut.clk)
+    dut.rst.value, dut.stalls.value = 1, stalls
+    dut.due.value = sum(values.size for values in case.expected.values())
+    await FallingEdge(dut.clk)
+    dut.rst.value = 0
+
+
+async def finish(dut: Any, case: Case) -> None:
+    """The harness always finishes: a block either falls idle or gives too many values."""
+    await RisingEdge(dut.finished)
+    for port in case.outputs:
+        assert not dut[f"{port}_broken"].value, f"{port} changed while it waited"
+    taps, values = np.frombuffer(Path("taps.bin").read_bytes(), "<i8").reshape(-1, 2).T
+    comparison = Comparison(case.expected)
+    comparison.add(case.expected, {name: values[taps == k] for k, name in enumerate(case.taps)})
+    fault = comparison.finish()
+    assert fault is None, fault
+    assert not case.loads or dut.load_drained.value, "it stopped taking its image"
+    # A block with several inputs may be left waiting for the one that ran out first.
+    assert any(dut[f"{port}_drained"].value for port in case.inputs), "it stopped taking input"
+    unreached = [name for name, count in comparison.compared.items() if not count]
+    assert not unreached, f"the stimulus does not reach {unreached}"
+
+
+@cocotb.test()
+async def flat_out(dut: Any) -> None:
+    """From power-up, with junk in RAM."""
+    case = cocotb_run.case()
+    await start(dut, case, stalls=False)
+    await finish(dut, case)
+
+
+@cocotb.test()
+async def stalled(dut: Any) -> None:
+    case = cocotb_run.case()
+    await start(dut, case, stalls=True)
+    await finish(dut, case)
+
+
+@cocotb.test()
+async def reset_in_mid_stream(dut: Any) -> None:
+    case = cocotb_run.case()
+    for _ in range(4):
+        await start(dut, case, stalls=True)
+        await Timer(random.randrange(1, case.clocks) * CLOCK_NS, "ns")
+    await start(dut, case, stalls=True)
+    await finish(dut, case)
