@@ -73,4 +73,5 @@ def check(
         clocks=2 * len(image) + 3 * max(values.size for values in inputs.values()),
     )
     flags = ["--no-public-flat-rw", "--x-assign", "unique"]
+    flags += ["--converge-limit", str(4 * bench_tests.BURST)]
     cocotb_run.run(sources, "harness", bench_tests.__name__, case, test, flags, files)

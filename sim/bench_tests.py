@@ -7,13 +7,13 @@ from typing import Any, NamedTuple
 
 import cocotb
 import numpy as np
-from cocotb.triggers import FallingEdge, RisingEdge, Timer
+from cocotb.triggers import Timer
 from numpy.typing import NDArray
 
 from pulsear.sim import cocotb_run
 from pulsear.sim.comparison import Comparison
 
-CLOCK_NS = 10
+BURST = 100_000  # the most clocks at a time
 
 
 class Case(NamedTuple):
@@ -25,18 +25,25 @@ class Case(NamedTuple):
     clocks: int  # within which a reset falls in mid-stream
 
 
+async def clock(dut: Any, count: int) -> None:
+    for done in range(0, count, BURST):
+        await Timer(1, "ns")
+        dut.clocks.value = min(BURST, count - done)
+        await Timer(1, "ns")
+
+
 async def start(dut: Any, case: Case, stalls: bool) -> None:
     """A single clock of reset, then the stimulus from its beginning."""
-    await FallingEdge(dut.clk)
     dut.rst.value, dut.stalls.value = 1, stalls
     dut.due.value = sum(values.size for values in case.expected.values())
-    await FallingEdge(dut.clk)
+    await clock(dut, 1)
     dut.rst.value = 0
 
 
 async def finish(dut: Any, case: Case) -> None:
     """The harness always finishes: a block either falls idle or gives too many values."""
-    await RisingEdge(dut.finished)
+    while not dut.finished.value:
+        await clock(dut, BURST)
     for port in case.outputs:
         assert not dut[f"{port}_broken"].value, f"{port} changed while it waited"
     taps, values = np.frombuffer(Path("taps.bin").read_bytes(), "<i8").reshape(-1, 2).T
@@ -71,6 +78,6 @@ async def reset_in_mid_stream(dut: Any) -> None:
     case = cocotb_run.case()
     for _ in range(4):
         await start(dut, case, stalls=True)
-        await Timer(random.randrange(1, case.clocks) * CLOCK_NS, "ns")
+        await clock(dut, random.randrange(1, case.clocks))
     await start(dut, case, stalls=True)
     await finish(dut, case)

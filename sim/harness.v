@@ -65,11 +65,9 @@ module harness;
   localparam PATIENCE = 1 << 20;  // and before then
 
   /* verilator public_flat_rw_on */
-  reg clk = 0;
-  always #5 clk = ~clk;
-
   // Set by the testbench.
   reg rst = 1, stalls = 0;
+  reg [31:0] clocks = 0;  // how many to run; it counts down
   reg [31:0] due = 0;  // how many values golden makes
   // Read by the testbench.
   reg finished = 0;
@@ -77,6 +75,13 @@ module harness;
   wire {{ port.name }}_{{ "drained" if port.is_input else "broken" }};
 {% endfor %}
   /* verilator public_off */
+
+  // The clock runs in bursts within one instant, since cocotb costs more for each instant than
+  // most blocks do for a clock.
+  reg clk = 0;
+  wire running = clocks != 0;
+  always @(edge clk, posedge running) clk <= !clk && running;
+  always @(posedge clk) clocks <= finished && !rst ? 0 : clocks - 1;
 
   wire [{{ compared | length }}-1:0] moved;
 {% for port in ports %}
