@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from importlib import resources
 
 import jinja2
+import numpy as np
 from amaranth.back import verilog
 from amaranth_boards.icebreaker import ICEBreakerPlatform
 from numpy.typing import NDArray
@@ -48,7 +49,7 @@ def check(
     probe = Probe(block)
     if not isinstance(expected, Mapping):
         expected = {block.graph.output if isinstance(block, Core) else "o": expected}
-    given = Vectors(block, inputs, expected, image).given
+    given = {"load": np.frombuffer(image, np.uint8), **inputs}
     loads = "load" in block.signature.members
     assert loads or not image, "it has an image, and no port to load it on"
 

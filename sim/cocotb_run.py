@@ -2,7 +2,6 @@
 
 import os
 import pickle
-import shutil
 import tempfile
 from collections.abc import Mapping, Sequence
 from importlib import resources
@@ -13,7 +12,7 @@ from unittest import mock
 from cocotb_tools.check_results import get_results
 from cocotb_tools.runner import get_runner
 
-from pulsear.golden.errors import CheckError, InputError
+from pulsear.golden.errors import CheckError
 from pulsear.host.cache import cached
 from pulsear.sim import verilator
 
@@ -46,10 +45,7 @@ def run(
 
     `files` are written where the simulation runs.
     """
-    path = verilator.search_path()
-    if path is None:
-        raise InputError(f"cocotb needs Verilator {verilator.OLDEST}; `make test` installs it")
-    tools = {"PATH": path, "OBJCACHE": shutil.which("ccache", path=path) or ""}
+    tools = verilator.environment()
     with mock.patch.dict(os.environ, tools), tempfile.TemporaryDirectory() as work:
         runner = get_runner("verilator")
 

@@ -11,6 +11,8 @@ import sys
 import sysconfig
 from pathlib import Path
 
+from pulsear.golden.errors import InputError
+
 OLDEST = "5.036"  # what cocotb 2 needs
 
 
@@ -23,6 +25,14 @@ def search_path() -> str | None:
                 # Verilator's scripts get this Python's library, so they need its interpreter too.
                 return os.pathsep.join([sysconfig.get_path("scripts"), folder, *os.get_exec_path()])
     return None
+
+
+def environment() -> dict[str, str]:
+    """The variables under which Verilator builds."""
+    path = search_path()
+    if path is None:
+        raise InputError(f"this needs Verilator {OLDEST}; `make test` installs it")
+    return {"PATH": path, "OBJCACHE": shutil.which("ccache", path=path) or ""}
 
 
 async def install(folder: Path) -> None:

@@ -1,56 +1,72 @@
-// Checks @name against the golden model's output, with random stalls on every stream. Run it in
-// the folder of its .hex files; it prints PASS, or FAIL and stops with an error.
-module @{name}_bench;
-  localparam WEIGHTS = @weights, INPUTS = @inputs, OUTPUTS = @outputs, PATIENCE = 1 << 18;
+// Checks {{ name }} against the golden model, with random stalls on every stream. Run it in the
+// folder of its .hex files; it prints PASS and stops its clock, or prints FAIL and ends with an error.
+module {{ name }}_bench;
+  localparam PATIENCE = 1 << 20;  // idle clocks after which the design has hung
+  localparam QUIET = 4096;  // idle clocks at the end, in which nothing more may come
 
-  reg [7:0] weights[0:WEIGHTS];
-  reg [@i_bits-1:0] inputs[0:INPUTS-1];
-  reg [@o_bits-1:0] expected[0:OUTPUTS-1];
-  initial begin
-    if (WEIGHTS > 0) $readmemh("@{name}_weights.hex", weights, 0, WEIGHTS - 1);
-    $readmemh("@{name}_input.hex", inputs);
-    $readmemh("@{name}_expected.hex", expected);
+  reg clk = 0, rst = 1, passed = 0;
+  initial while (!passed) #5 clk = !clk;
+  always @(posedge clk) rst <= 0;
+{% for port in ports %}
+{% set p, total = port.name, totals[port.name] %}
+
+  // Port {{ p }}: {{ total }} words {{ "to send" if port.is_input else "to check" }}.
+  reg [{{ port.width - 1 }}:0] {{ p }}__words[0:{{ total }}];
+{% if total %}
+  initial $readmemh("{{ files[p] }}", {{ p }}__words, 0, {{ total - 1 }});
+{% endif %}
+  integer {{ p }}__count = 0;
+{% if port.is_input %}
+  wire [{{ port.width - 1 }}:0] {{ p }}__payload = {{ p }}__words[{{ p }}__count];
+  reg {{ p }}__valid = 0;
+  wire {{ p }}__ready{{ " = 1" if not port.stalls }};
+{% else %}
+  wire [{{ port.width - 1 }}:0] {{ p }}__payload;
+  wire {{ p }}__valid;
+  reg {{ p }}__ready = 1;
+{% endif %}
+  wire {{ p }}__moves = !rst && {{ p }}__valid && {{ p }}__ready, {{ p }}__done = {{ p }}__count == {{ total }};
+  always @(posedge clk) begin
+    if ({{ p }}__moves) {{ p }}__count <= {{ p }}__count + 1;
+{% if port.is_input %}
+    if (!rst && (!{{ p }}__valid || {{ p }}__ready))
+      {{ p }}__valid <= {{ "load__done && " if "load" in totals and p != "load" }}{{ p }}__count + {{ p }}__moves < {{ total }} && ($random & 4) != 0;
+{% else %}
+{% if port.stalls %}
+    {{ p }}__ready <= ($random & 12) != 0;
+{% endif %}
+    if ({{ p }}__moves && ({{ p }}__done || {{ p }}__payload !== {{ p }}__words[{{ p }}__count])) begin
+      $display("FAIL: word %0d of {{ total }} on {{ name }}.{{ p }} is %h, not %h",
+               {{ p }}__count, {{ p }}__payload, {{ p }}__words[{{ p }}__count]);
+      $fatal;
+    end
+{% endif %}
   end
+{% endfor %}
 
-  reg clk = 0, rst = 1;
-  always #5 clk = !clk;
-
-  integer loaded = 0, sent = 0, checked = 0, idle = 0;
-  reg [31:0] dice = 0;
-  reg load_valid = 0, i_valid = 0, o_ready = 0;
-  wire load_ready, i_ready, o_valid;
-  wire [@o_bits-1:0] o_payload;
-  wire loads = load_valid && load_ready, sends = i_valid && i_ready, gives = o_valid && o_ready;
-
-  @name dut (
-      @{optional_ports}.i__payload(inputs[sent]), .i__valid(i_valid), .i__ready(i_ready),
-      .o__payload(o_payload), .o__valid(o_valid), .o__ready(o_ready)
+  {{ name }} dut (
+{% if clocked %}
+      .clk(clk), .rst(rst),
+{% endif %}
+{% for port in ports %}
+{% set p = port.name %}
+      .{{ p }}__payload({{ p }}__payload), .{{ p }}__valid({{ p }}__valid){% if port.stalls %}, .{{ p }}__ready({{ p }}__ready){% endif %}{{ "," if not loop.last }}
+{% endfor %}
   );
 
-  always @@(posedge clk) begin
-    rst <= 0;
-    dice <= $random;
-    if (!rst) begin
-      if (loads) loaded <= loaded + 1;
-      if (sends) sent <= sent + 1;
-      if (gives) checked <= checked + 1;
-      idle <= loads || sends || gives ? 0 : idle + 1;
-      load_valid <= !loads && (load_valid || loaded < WEIGHTS && dice[0]);
-      i_valid <= !sends && (i_valid || loaded == WEIGHTS && sent < INPUTS && dice[1]);
-      o_ready <= dice[2] || dice[3];
-
-      if (gives && (checked == OUTPUTS || o_payload !== expected[checked])) begin
-        $display("FAIL: output %0d of %0d is %h, not %h", checked, OUTPUTS, o_payload, expected[checked]);
-        $fatal;
-      end
-      if (idle == PATIENCE) begin
-        $display("FAIL: stopped after %0d inputs and %0d outputs", sent, checked);
-        $fatal;
-      end
-      if (sent == INPUTS && checked == OUTPUTS && idle == 4096) begin  // and nothing more came
-        $display("PASS: %0d outputs", checked);
-        $finish;
-      end
+  // A design with several inputs may be left waiting for the one that ran out first.
+  wire sent = {{ inputs | join("__done || ") }}__done;
+  wire checked = {{ outputs | join("__done && ") }}__done;
+  integer idle = 0;
+  always @(posedge clk) begin
+    idle <= {{ totals | join("__moves || ") }}__moves ? 0 : idle + 1;
+    if (idle == PATIENCE) begin
+      $display("FAIL: {{ name }} stopped after %0d inputs and %0d outputs", i__count, o__count);
+      $fatal;
+    end
+    if (sent && checked && idle == QUIET) begin
+      $display("PASS: {{ name }} gave %0d outputs", o__count);
+      passed <= 1;
     end
   end
 endmodule

@@ -32,6 +32,9 @@ class Vectors(NamedTuple):
         return cls(create(design), inputs, expected, design.image(model.loaded_weights()))
 
     @property
-    def given(self) -> dict[str, NDArray]:
-        """The values for every input port, `load` among them."""
-        return {"load": np.frombuffer(self.image, np.uint8), **self.inputs}
+    def by_port(self) -> dict[str, NDArray]:
+        """The values on each of the block's ports, `load` among them."""
+        outputs = self.expected
+        if isinstance(self.block, Core):
+            outputs = {"o": self.expected[self.block.graph.output]}
+        return {"load": np.frombuffer(self.image, np.uint8), **self.inputs, **outputs}

@@ -1,12 +1,16 @@
 """A block as plain Verilog-2005."""
 
 import re
-from importlib.metadata import version
 from pathlib import Path
+from typing import Any
 
 from amaranth.back.rtlil import convert
+from amaranth.hdl import Elaboratable
+from amaranth.lib import wiring
+from amaranth.lib.wiring import In, Out
 
 from pulsear.boards import tools
+from pulsear.boards.export.ports import ports
 from pulsear.hdl.block import Block
 from pulsear.host.cache import cached
 
@@ -17,25 +21,32 @@ SCRIPT = (
     " attrmap -modattr -remove top -remove generator; attrmap -remove src -remove full_case;"
     " write_verilog design.v"
 )
-HEADER = """\
-// {name}: {what}, written by pulsear {version}. Do not edit.
-//
-// Clock   Everything is on the rising edge of clk.
-// Reset   rst is synchronous and active high. One clock of it is enough, and is needed first.
-// Streams A word moves on an edge with valid and ready both high. Once valid is high, it and the
-//         payload hold until then. Valid never waits for ready.
-// Order   {order}
-// Memory  Initial values of memories are part of the design, and must reach the chip.
-
+WAIVERS = """
 // Operands are widened by Verilog's own rules, and a case lists its choices by priority.
 /* verilator lint_off WIDTH */
 /* verilator lint_off CASEOVERLAP */
 """
 
 
-def verilog(block: Block, name: str, what: str) -> str:
+class _Top(Elaboratable):
+    """The block without the `ready` of any stream that cannot stall: a constant is not a port."""
+
+    def __init__(self, block: Block) -> None:
+        self._block, members = block, {}
+        for port in ports(block):
+            wires = {"payload": Out(port.width), "valid": Out(1)}
+            wires |= {"ready": In(1)} if port.stalls else {}
+            members[port.name] = (In if port.is_input else Out)(wiring.Signature(wires))
+            setattr(self, port.name, port.link)
+        self.signature = wiring.Signature(members)
+
+    def elaborate(self, platform: Any) -> Block:
+        return self._block
+
+
+def verilog(block: Block, name: str) -> str:
     """With no platform, no part instantiates a vendor's cell. Each module's name starts `name`."""
-    design = convert(block, name=name, emit_src=False)
+    design = convert(_Top(block), name=name, emit_src=False)
 
     def make(folder: Path) -> None:
         (folder / "design.il").write_text(design)
@@ -44,7 +55,4 @@ def verilog(block: Block, name: str, what: str) -> str:
     text = (cached("export", design + SCRIPT, make) / "design.v").read_text()
     # Not every tool takes the escaped, dotted names that Amaranth gives to submodules.
     text = re.sub(rf"\\{name}(\.\S+) ", lambda m: name + re.sub(r"\W", "_", m[1]) + " ", text)
-    order = "Words on i give words on o."
-    if "load" in block.signature.members:
-        order = f"After every reset, send the bytes of {name}_weights.hex on load, then words on i."
-    return HEADER.format(name=name, what=what, version=version("pulsear"), order=order) + text
+    return WAIVERS + text

@@ -9,7 +9,7 @@ from pulsear.cli.output import print_json
 
 @click.command("export")
 @core_options
-@click.option("--block", help="One block, as `pulsear build` lists them.  [default: the core]")
+@click.option("--block", help="One stage, or a stream that it gives.  [default: the core]")
 @click.option("--out", metavar="DIR", default="build/export", show_default=True)
 @click.option("--prefix", default="pulsear", show_default=True, help="Of every module's name.")
 @click.option("--input", "input_file", metavar="FILE", help="For the bench.  [default: a sweep]")
