@@ -13,7 +13,7 @@ from amaranth.vendor import SiliconBluePlatform
 
 from pulsear.boards import tools
 from pulsear.boards.board import Top
-from pulsear.golden.errors import InputError
+from pulsear.golden.errors import CheckError, InputError
 from pulsear.hdl.device.shell import Shell
 from pulsear.host.cache import cached
 
@@ -33,6 +33,7 @@ DEFINE_RAM = (
 class Family(NamedTuple):
     name: str  # as nextpnr has it
     bitstream: str
+    layout_option: str  # with which nextpnr writes the placed and routed design
     # For each column of the report, the placed cell that it counts.
     cells: Mapping[str, str]
     synthesis: Mapping[str, str]  # overrides of Amaranth's script
@@ -41,6 +42,7 @@ class Family(NamedTuple):
 ICE40 = Family(
     "ice40",
     "top.bin",
+    "--asc",
     {
         "logic_cells": "ICESTORM_LC",
         "block_rams": "ICESTORM_RAM",
@@ -53,6 +55,7 @@ ICE40 = Family(
 ECP5 = Family(
     "ecp5",
     "top.bit",
+    "--textcfg",
     {"logic_cells": "TRELLIS_COMB", "block_rams": "DP16KD", "multipliers": "MULT18X18D"},
     {"script_after_read": AFTER_READ},
 )
@@ -66,12 +69,20 @@ def family(board: Any) -> Family:
     raise InputError("build knows iCE40 and ECP5 boards; `pulsear export` serves other chips")
 
 
+def _without(command: list[str], option: str) -> list[str]:
+    """A command of Amaranth's, less one option and its value."""
+    if command.count(option) != 1:
+        raise CheckError(f"Amaranth's command for {command[0]} should have {option} once")
+    place = command.index(option)
+    return [word for n, word in enumerate(command) if n not in (place, place + 1)]
+
+
 class Flow:
     """Amaranth's own plan for a board, run with the YoWASP programs."""
 
     def __init__(self, board: Any, shell: Shell, seed: int = 1) -> None:
-        self.family = family(board)
-        placing = f"--seed {seed} --freq 12 --report report.json"
+        self.family, self.seed = family(board), seed
+        placing = "--freq 12 --report report.json"
         try:
             plan = board.prepare(
                 Top(shell), emit_src=False, nextpnr_opts=placing, **self.family.synthesis
@@ -92,26 +103,26 @@ class Flow:
     def synthesised(self) -> Path:
         """The folder of top.json, the netlist, and of packed.json and report.json on its cells."""
 
+        command = _without(self.place, self.family.layout_option)
+
         def make(folder: Path) -> None:
             log.info("Synthesising")
             self._write(folder)
             (folder / "top.rpt").write_text(tools.yosys("script top.ys", folder))
-            command = self.place[: self.place.index("--json") + 4]  # without its output file
             self._run([*command, "--pack-only", "--write", "packed.json"], folder)
 
         sources = {name: text for name, text in self.files.items() if "build_" not in name}
-        chip = self.place[self.place.index("--log") :]
-        return cached("synthesis", repr((sources, chip, self.versions)), make)
+        return cached("synthesis", repr((sources, command, self.versions)), make)
 
     def placed(self) -> Path:
         """The folder of the bitstream and of nextpnr's report.json."""
-        netlist = self.synthesised()
+        netlist, place = self.synthesised(), [*self.place, "--seed", str(self.seed)]
 
         def make(folder: Path) -> None:
             log.info("Placing and routing")
             self._write(folder)
             shutil.copy(netlist / "top.json", folder)
-            self._run(self.place, folder)
+            self._run(place, folder)
             self._run(self.pack, folder)
 
-        return cached("bitstream", repr((netlist.name, self.place, self.pack)), make)
+        return cached("bitstream", repr((netlist.name, place, self.pack)), make)
