@@ -7,7 +7,7 @@ and the input, so nothing can overflow, and it settles on a steady input exactly
 
 import math
 from collections.abc import Sequence
-from typing import Self
+from typing import ClassVar, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,7 +15,8 @@ from pydantic import Field, model_validator
 
 from pulsear.golden.errors import InputError
 from pulsear.golden.kernel import Int, inline, kernel
-from pulsear.golden.params import Frozen, UInt15, require
+from pulsear.golden.params import UInt15, require
+from pulsear.golden.stage import Frame, StageDesign, Weights
 
 BITS = 15  # of input and output, so that their difference fits a 16-bit multiplier
 TOLERANCE = 0.005  # on 1 - decay
@@ -27,11 +28,14 @@ def leak(tau: float, step_rate: float) -> float:
     return -math.expm1(-1 / (tau * step_rate)) if tau else 1.0
 
 
-class LeakyDesign(Frozen):
-    groups: int = Field(ge=1, le=256)
+class LeakyDesign(StageDesign):
+    component: ClassVar = "pulsear.hdl.leaky:Leaky"
+
+    groups: int = Field(ge=1, le=512)
     rates: tuple[UInt15, ...] = Field(min_length=1, max_length=16)  # repeated for each group
     shift: int = Field(ge=0, le=LONGEST_SHIFT)
     signed: bool
+    input_bits: int = Field(default=BITS, ge=1, le=BITS)  # a narrower input is scaled up to BITS
 
     @model_validator(mode="after")
     def _stable(self) -> Self:
@@ -39,18 +43,33 @@ class LeakyDesign(Frozen):
         return self
 
     @classmethod
-    def of(cls, name: str, leaks: Sequence[float], groups: int, signed: bool) -> Self:
+    def of(
+        cls, name: str, leaks: Sequence[float], groups: int, signed: bool, input_bits: int = BITS
+    ) -> Self:
         """The narrowest state that gives every leak within TOLERANCE."""
         for shift in range(LONGEST_SHIFT + 1):
             exact = np.array(leaks) * (1 << shift)
             rates = np.rint(exact)
             if (abs(rates - exact) <= TOLERANCE * exact).all() and rates.max() < 1 << BITS:
-                return cls(groups=groups, rates=tuple(map(int, rates)), shift=shift, signed=signed)
+                return cls(
+                    groups=groups,
+                    rates=tuple(map(int, rates)),
+                    shift=shift,
+                    signed=signed,
+                    input_bits=input_bits,
+                )
         raise InputError(f"{name}: the time constants are too long, or too far apart")
 
     @property
     def slots(self) -> int:
         return self.groups * len(self.rates)
+
+    @property
+    def takes(self) -> Frame:
+        return Frame(1, self.slots)
+
+    def golden(self, weights: Weights) -> "Leaky":
+        return Leaky(self)
 
 
 @inline
@@ -83,4 +102,6 @@ class Leaky:
         self.state = np.zeros(design.slots, np.int64)
 
     def __call__(self, x: NDArray[np.int16]) -> NDArray[np.int16]:
+        if self.design.input_bits < BITS:
+            x = x << BITS - self.design.input_bits
         return _follow(x, self.state, self.rates, self.design.shift)

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic.fields import FieldInfo
 
 from pulsear.golden.errors import InputError
 
@@ -44,15 +45,24 @@ class Frozen(BaseModel):
             message = first["msg"].removeprefix("Value error, ")
             raise InputError(f"{place}: {message}" if place else message) from None
 
-    def listing(self, prefix: str = "") -> Iterator[tuple[str, Any, str, list[Step]]]:
-        """Each parameter's dotted name, value, meaning, and what changing it needs."""
+    def _parameters(self, *above: str) -> Iterator[tuple[tuple[str, ...], Any, FieldInfo]]:
+        """Each parameter's path through the groups, its plain value, and its declaration."""
         values = self.model_dump(mode="json")
         for name, field in type(self).model_fields.items():
-            if isinstance(group := getattr(self, name), Frozen):
-                yield from group.listing(f"{prefix}{name}.")
+            value = getattr(self, name)
+            if isinstance(value, Frozen):
+                yield from value._parameters(*above, name)
+            elif isinstance(value, dict):  # groups that the user names
+                for key, group in value.items():
+                    yield from group._parameters(*above, name, key)
             else:
-                extra: Any = field.json_schema_extra
-                yield prefix + name, values[name], field.description or "", extra["needs"]
+                yield (*above, name), values[name], field
+
+    def listing(self) -> Iterator[tuple[str, Any, str, list[Step]]]:
+        """Each parameter's dotted name, value, meaning, and what changing it needs."""
+        for path, value, field in self._parameters():
+            extra: Any = field.json_schema_extra
+            yield ".".join(path), value, field.description or "", extra["needs"]
 
     def differences(self, other: Self) -> dict[str, list[Step]]:
         """What each parameter that differs in `other` needs."""
@@ -61,11 +71,11 @@ class Frozen(BaseModel):
 
     def changed(self, settings: Mapping[str, Any]) -> Self:
         """A copy with values replaced by dotted name, as in `{"lso.tau": 0.05}`."""
-        known = {name for name, *_ in self.listing()}
+        known = {".".join(path): path for path, *_ in self._parameters()}
         data = self.model_dump()
         for name, value in settings.items():
             require(name in known, f"{name} is not a parameter; `pulsear show` lists them")
-            *groups, last = name.split(".")
+            *groups, last = known[name]
             place = data
             for group in groups:
                 place = place[group]

@@ -15,6 +15,7 @@ from amaranth.utils import ceil_log2
 
 from pulsear.hdl.block import Block
 from pulsear.hdl.mac import Mac
+from pulsear.hdl.parts import register
 from pulsear.hdl.ram import BULK_BITS, BulkRam, StateRam
 
 
@@ -31,10 +32,12 @@ class Needs(NamedTuple):
     def signature(self) -> wiring.Signature:
         """As the block sees it. The RAM's ports are those of `BulkRam`, the rest those of `Mac`.
 
+        With `blank` a read gives zero, so that a block need not clear its words after a reset.
         Only bulk RAM can write some nibbles of a word and not others.
         """
         ram = {
             "addr": Out(range(self.words)),
+            "blank": Out(1),
             "w_en": Out(4),
             "w_data": Out(self.word_bits),
             "r_data": In(self.word_bits),
@@ -56,7 +59,7 @@ class Datapath(wiring.Component):
 
     Ports:
         users: a `Needs.signature` for each. A read follows its address by one clock. `result` is
-            c + a * b two clocks after `take` and `take_c`, and holds until the next of them.
+            c + a * b two clocks after `take`, with the c of the last `take_c`, and then holds.
     """
 
     def __init__(self, needs: Sequence[Needs]) -> None:
@@ -92,17 +95,23 @@ class Datapath(wiring.Component):
         places = [user.addr | base for user, base in zip(self.users, bases, strict=True)]
         address = self._granted(self.users, places)
         nibbles = self._granted(self.users, [user.w_en for user in self.users])
+        blank = self._granted(self.users, [user.blank for user in self.users])
 
         ram: BulkRam | StateRam
         if len(self.users) > 1 or self.needs[0].bulk:
             ram = BulkRam(sum(sizes))
             m.d.comb += ram.addr.eq(address), ram.w_en.eq(nibbles)
+            was_blank = register(1, "was_blank")
+            m.d.sync += was_blank.eq(blank)
+            word = Mux(was_blank, 0, ram.r_data)
         else:
             ram = StateRam(self.needs[0].word_bits, self.needs[0].words)
             m.d.comb += ram.r_addr.eq(address), ram.w_addr.eq(address), ram.w_en.eq(nibbles[0])
+            m.d.comb += ram.blank.eq(blank)
+            word = ram.r_data
         m.submodules.ram = ram
         m.d.comb += ram.w_data.eq(self._granted(self.users, [user.w_data for user in self.users]))
-        m.d.comb += [user.r_data.eq(ram.r_data) for user in self.users]
+        m.d.comb += [user.r_data.eq(word) for user in self.users]
 
     def _multiplier(self, m: Module) -> None:
         users = [user for user, each in zip(self.users, self.needs, strict=True) if each.multiplies]
@@ -112,6 +121,7 @@ class Datapath(wiring.Component):
         for port in "a", "b", "c", "take", "take_c":
             values = [getattr(user, port) for user in users]
             m.d.comb += getattr(mac, port).eq(self._granted(users, values))
+        m.d.sync += mac.update.eq(mac.take)
         m.d.comb += [user.result.eq(mac.o) for user in users]
 
 
@@ -139,3 +149,8 @@ class DatapathBlock(Block):
             return self.datapath
         m.submodules.datapath = own = Datapath([self.needs])
         return own.users[0]
+
+    def lend_datapath(self, m: Module, inner: "DatapathBlock") -> None:
+        """Pass the shared datapath on to a block inside this one."""
+        if self.shares:
+            wiring.connect(m, inner.datapath, wiring.flipped(self.datapath))

@@ -26,16 +26,18 @@ class Counter:
                 m.d.sync += self.value.eq(0)
 
 
-def lookup(table: Sequence[int], index: Value, shape: Shape | int) -> Value:
+def lookup(table: Sequence[int], index: Value, shape: Shape | int | range) -> Value:
     """A small table of constants as logic. The last entry also fills the unused addresses."""
     padded = [*table, *[table[-1]] * ((1 << len(index)) - len(table))]
-    return Value.cast(Array(C(entry, shape) for entry in padded)[index])
+    return Value.cast(Array(C(entry, Shape.cast(shape)) for entry in padded)[index])
 
 
 def at_least(value: Value, limit: int) -> Value:
     """`value >= limit` as plain gates, which for a constant are fewer than a carry chain."""
     if value.shape().signed:
         value, limit = Cat(value[:-1], ~value[-1]), limit + (1 << (len(value) - 1))
+    if limit >= 1 << len(value):
+        return C(0)
     result: Value = C(1)
     for n in range(len(value)):
         result = value[n] & result if limit >> n & 1 else value[n] | result

@@ -9,10 +9,11 @@ weights of +control and -control, and decay as any other synapse's do.
 """
 
 import math
+from typing import ClassVar, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from pulsear.golden.approach.neurons import (
     ABOVE,
@@ -26,17 +27,44 @@ from pulsear.golden.approach.neurons import (
 from pulsear.golden.kernel import kernel
 from pulsear.golden.leaky import LeakyDesign, leak
 from pulsear.golden.params import REFLASHING, SYNTHESIS, Frozen, param, require
+from pulsear.golden.stage import Frame, StageDesign, Weights
 
 RANGE = (1 << 14) - 1  # of a drive and a control pulse together
+MOST_DRIVE = (1 << 13) - 1  # the rest of a potential's range is for the control neurons
+DRIVE_BITS = 14
+MOST_GROUPS = 8
 
 
-class ConpDesign(Frozen):
-    neurons: NeuronsDesign
+class ConpDesign(StageDesign):
+    """`groups` competitions of equal size, side by side. Each has its own gate, NFD and MFD."""
+
+    component: ClassVar = "pulsear.hdl.approach.conp:Conp"
+
+    neurons: NeuronsDesign  # of all groups, one group after another
     control: int = Field(ge=0, le=RANGE)
+    groups: int = Field(default=1, ge=1, le=MOST_GROUPS)
+
+    @model_validator(mode="after")
+    def _divides(self) -> Self:
+        whole = self.size * self.groups == len(self.neurons.thresholds)
+        require(whole and 3 <= self.size <= 64, "CONP's neurons do not make whole groups")
+        return self
+
+    @property
+    def size(self) -> int:
+        """A group's neurons, with its gate."""
+        return len(self.neurons.thresholds) // self.groups
+
+    @property
+    def takes(self) -> Frame:
+        return self.neurons.takes
+
+    def golden(self, weights: Weights) -> "Conp":
+        return Conp(self)
 
 
 class ConpParams(Frozen):
-    neurons: int = param(30, "competitive neurons", ge=2, le=63)
+    neurons: int = param(30, "competitive neurons in each group", ge=2, le=63)
     tau: float = param(0.1, "time constant of the potentials in s", SYNTHESIS, gt=0, le=60)
     threshold: float = param(1e-4, "firing threshold", SYNTHESIS)
     gate: float = param(150.0, "input potential below which nothing fires", SYNTHESIS, ge=0)
@@ -46,7 +74,7 @@ class ConpParams(Frozen):
     rounds: int = param(1, "rounds of competition per network step", SYNTHESIS, ge=1, le=256)
 
     def design(
-        self, step_rate: float, unit: float, gate_unit: float, most_drive: int
+        self, step_rate: float, unit: float, gate_unit: float, most_drive: int, groups: int = 1
     ) -> ConpDesign:
         """`unit` is the drive of one pulse per step through a weight of 1."""
         rate = step_rate * self.rounds
@@ -59,11 +87,14 @@ class ConpParams(Frozen):
         require(control <= room, f"conp.control must be under {room / unit:.3g}")
         return ConpDesign(
             neurons=NeuronsDesign(
-                potential=LeakyDesign.of("conp.tau", [loss], self.neurons + 1, signed=True),
-                thresholds=(math.ceil(gate),) + (round(threshold),) * self.neurons,
+                potential=LeakyDesign.of(
+                    "conp.tau", [loss], groups * (self.neurons + 1), signed=True
+                ),
+                thresholds=((math.ceil(gate),) + (round(threshold),) * self.neurons) * groups,
                 rest=max(0, round(self.refractory * rate) - 1),
             ),
             control=control,
+            groups=groups,
         )
 
 
@@ -114,14 +145,16 @@ def compete(
     return t, push, winner
 
 
-class Conp:
-    """(rounds, 1 + neurons) of 14-bit drive in, the same shape of ABOVE and FIRED bits out."""
+class Competition:
+    """One group: (rounds, 1 + neurons) of 14-bit drive in, the same shape of firing bits out."""
 
-    def __init__(self, design: ConpDesign) -> None:
+    def __init__(self, design: ConpDesign, group: int = 0) -> None:
         bank = Neurons(design.neurons)
-        spare = (0, -len(design.neurons.thresholds) % 32)
+        mine, spare = slice(group * design.size, (group + 1) * design.size), (0, -design.size % 32)
         self.constants, self.control, self.push = bank.constants, design.control, 0
-        self.state = tuple(np.pad(part, spare, constant_values=1 << 15) for part in bank.state)
+        self.state = tuple(
+            np.pad(part[mine], spare, constant_values=1 << 15) for part in bank.state
+        )
 
     def __call__(self, drive: NDArray[np.int16]) -> NDArray[np.uint8]:
         out = np.empty(drive.shape, np.uint8)
@@ -129,3 +162,15 @@ class Conp:
             drive, self.push, self.control, self.constants, self.state, out, len(drive)
         )
         return out
+
+
+class Conp:
+    """(rounds, groups * (1 + neurons)) of drive in, the same shape of ABOVE and FIRED bits out."""
+
+    def __init__(self, design: ConpDesign) -> None:
+        self.groups = [Competition(design, group) for group in range(design.groups)]
+
+    def __call__(self, drive: NDArray[np.int16]) -> NDArray[np.uint8]:
+        parts = zip(self.groups, np.hsplit(drive, len(self.groups)), strict=True)
+        firing = [group(np.ascontiguousarray(part)) for group, part in parts]
+        return np.hstack(firing) if len(firing) > 1 else firing[0]

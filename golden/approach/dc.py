@@ -1,6 +1,7 @@
 """DC removal: a one-pole high-pass filter whose coefficient is a shift."""
 
 import math
+from typing import ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,10 +9,16 @@ from pydantic import Field
 
 from pulsear.golden.kernel import kernel
 from pulsear.golden.params import SYNTHESIS, Frozen, param
+from pulsear.golden.stage import StageDesign, Weights
 
 
-class DcDesign(Frozen):
+class DcDesign(StageDesign):
+    component: ClassVar = "pulsear.hdl.approach.dc:Dc"
+
     shift: int = Field(ge=1, le=14)
+
+    def golden(self, weights: Weights) -> "Dc":
+        return Dc(self)
 
 
 class DcParams(Frozen):

@@ -1,6 +1,6 @@
 """A low-pass FIR filter that keeps one sample in `factor`."""
 
-from typing import Self
+from typing import ClassVar, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,12 +8,15 @@ from pydantic import Field, model_validator
 
 from pulsear.golden.kernel import kernel
 from pulsear.golden.params import Frozen, Int16, param, require
+from pulsear.golden.stage import Frame, StageDesign, Weights
 
 FRACTION = 8  # output bits below the input's last
 TAP_SHIFT = 15
 
 
-class DecimatorDesign(Frozen):
+class DecimatorDesign(StageDesign):
+    component: ClassVar = "pulsear.hdl.approach.decimator:Decimator"
+
     factor: int = Field(ge=1, le=8)
     taps: tuple[Int16, ...] = Field(max_length=128)  # none: samples pass straight through
 
@@ -26,6 +29,17 @@ class DecimatorDesign(Frozen):
     @property
     def worst_gain(self) -> float:
         return sum(map(abs, self.taps)) / (1 << TAP_SHIFT) if self.taps else 1.0
+
+    @property
+    def takes(self) -> Frame:
+        return Frame(self.factor, 1)
+
+    @property
+    def gives(self) -> Frame:
+        return Frame(1, 1)
+
+    def golden(self, weights: Weights) -> "Decimator":
+        return Decimator(self)
 
 
 class DecimatorParams(Frozen):

@@ -1,6 +1,6 @@
 """The delay line: each channel's pulse count, as it was at each of several earlier steps."""
 
-from typing import Annotated, Self
+from typing import Annotated, ClassVar, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,12 +8,15 @@ from pydantic import Field, model_validator
 
 from pulsear.golden.kernel import kernel
 from pulsear.golden.leaky import BITS
-from pulsear.golden.params import Frozen, require
+from pulsear.golden.params import require
+from pulsear.golden.stage import Frame, StageDesign, Weights
 
 WORDS = 1 << 14  # of 16 bits: one SPRAM
 
 
-class DelayDesign(Frozen):
+class DelayDesign(StageDesign):
+    component: ClassVar = "pulsear.hdl.approach.delay:Delay"
+
     channels: int = Field(ge=1, le=64)
     bits: int = Field(ge=1, le=BITS)
     taps: tuple[Annotated[int, Field(ge=0)], ...] = Field(min_length=1, max_length=16)  # in steps
@@ -30,6 +33,17 @@ class DelayDesign(Frozen):
         shortest = -(-self.per_word // (4 * self.channels))  # the RAM is written by the nibble
         require(not any(0 < tap < shortest for tap in self.taps), "lso.delay is too short")
         return self
+
+    @property
+    def takes(self) -> Frame:
+        return Frame(1, self.channels)
+
+    @property
+    def gives(self) -> Frame:
+        return Frame(1, self.channels * len(self.taps))
+
+    def golden(self, weights: Weights) -> "Delay":
+        return Delay(self)
 
 
 @kernel

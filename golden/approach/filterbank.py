@@ -11,7 +11,7 @@ so 16 bits place a 60 Hz band at 46,875 Hz.
 
 import cmath
 import math
-from typing import NamedTuple, Self
+from typing import ClassVar, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,6 +21,7 @@ from pulsear.golden.approach import decimator
 from pulsear.golden.errors import InputError
 from pulsear.golden.kernel import Int, inline, kernel
 from pulsear.golden.params import Frozen, Int16, param, require
+from pulsear.golden.stage import Frame, StageDesign, Weights
 
 BITS = 31  # two multipliers take 15 and 16 of them
 FRACTION = 14  # bits below the last of a 16-bit sample; one more on top is headroom
@@ -41,7 +42,9 @@ class Section(NamedTuple):
         return gain * (1 - z) / ((1 - z) * (1 - (1 + damping) * z) - rise * fall * z)
 
 
-class FilterBankDesign(Frozen):
+class FilterBankDesign(StageDesign):
+    component: ClassVar = "pulsear.hdl.approach.filterbank:FilterBank"
+
     channels: tuple[tuple[Section, Section], ...] = Field(min_length=1, max_length=64)
     shift: int = Field(ge=12, le=15)
 
@@ -79,6 +82,13 @@ class FilterBankDesign(Frozen):
                 for a, b in self.channels
             ]
         )
+
+    @property
+    def gives(self) -> Frame:
+        return Frame(1, len(self.channels))
+
+    def golden(self, weights: Weights) -> "FilterBank":
+        return FilterBank(self)
 
 
 class FilterBankParams(Frozen):

@@ -9,16 +9,20 @@ root or division. After a change, firings teach nothing for `gap` steps, which b
 With a teacher, a neuron that fires for the wrong class subtracts the traces instead.
 """
 
+from typing import ClassVar, Self
+
 import numpy as np
 from numpy.typing import NDArray
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from pulsear.golden.approach import synapses
-from pulsear.golden.approach.conp import Conp, ConpDesign, compete
+from pulsear.golden.approach.conp import Competition, ConpDesign, compete
 from pulsear.golden.approach.neurons import Constants, State
+from pulsear.golden.approach.synapses import SynapsesDesign
 from pulsear.golden.kernel import inline, kernel
 from pulsear.golden.leaky import leak
 from pulsear.golden.params import RETRAINING, SYNTHESIS, Frozen, UInt15, param, require
+from pulsear.golden.stage import Array, Frame, StageDesign, Weights
 
 LENGTH = 0.5
 ONE = (1 << 15) - 1  # a weight of LENGTH, and the trace of an input that always fires
@@ -32,6 +36,42 @@ class LearningDesign(Frozen):
     trace_rate: UInt15  # the leak for each turn of the LSO arrays, times 2^16
     alpha: UInt15
     gap: int = Field(ge=1, le=1 << 12)
+
+
+class LearnerDesign(StageDesign):
+    """The synapses and CONP as one stage, because what fires changes the weights."""
+
+    component: ClassVar = "pulsear.hdl.approach.learning:Learner"
+
+    rule: LearningDesign
+    synapses: SynapsesDesign
+    conp: ConpDesign
+
+    @model_validator(mode="after")
+    def _joined(self) -> Self:
+        sizes = {self.synapses.outputs, self.conp.size, self.conp.takes.columns}
+        require(len(sizes) == 1, "the synapses and CONP differ in size")
+        return self
+
+    @property
+    def takes(self) -> Frame:
+        return self.synapses.takes
+
+    @property
+    def gives(self) -> Frame:
+        return self.conp.gives
+
+    def golden(self, weights: Weights) -> "Learner":
+        fine = weights["conp.weights"].astype(np.int16) << FINE
+        return Learner(self, int(weights["beta"]), fine, np.zeros(len(fine), np.int8))
+
+    def arrays(self) -> dict[str, Array]:
+        return self.synapses.arrays()
+
+    def image(self, weights: Weights) -> bytes:
+        """It needs the weights themselves, so beta comes first and is taken off as it runs."""
+        table = self.synapses.table(weights["conp.weights"], 0)
+        return bytes([int(weights["beta"])]) + table.tobytes()
 
 
 class LearningParams(Frozen):
@@ -129,31 +169,31 @@ def _learn(
 class Learner:
     """The sparse synapses and CONP together, with weights that change as they run.
 
-    `weights` is (neurons, rows, inputs) of int16, and is changed in place.
+    `weights` is (neurons, rows, inputs) of int16, and is changed in place. `labels` is each
+    neuron's class, which only a teacher needs.
     """
 
     def __init__(
         self,
-        design: LearningDesign,
-        network: synapses.SynapsesDesign,
-        conp: ConpDesign,
+        design: LearnerDesign,
         beta: int,
         weights: NDArray[np.int16],
         labels: NDArray[np.int8],
     ) -> None:
-        self.rule = design.trace_rate, design.alpha, design.gap, beta
-        self.conp, self.labels = Conp(conp), labels
+        rule, network = design.rule, design.synapses
+        self.rule = rule.trace_rate, rule.alpha, rule.gap, beta
+        self.conp, self.labels = Competition(design.conp), labels
         weights[:, :, network.inputs // 2] = 0  # the silent centre has no synapse
         table = network.table(weights >> FINE, beta)
         self.memory = weights, table, np.zeros(weights.shape[1:], np.int16), np.zeros(3, np.int64)
 
     def __call__(
         self, firing: NDArray[np.uint8], targets: NDArray | None = None
-    ) -> NDArray[np.int16]:
-        """(steps, 2) of LM2 firing in, the drive out. `firing` is then CONP's output."""
+    ) -> dict[str, NDArray]:
+        """(steps, 2) of LM2 firing in; the `drive`, and CONP's output as `o`."""
         conp = self.conp
         targets = np.full(len(firing), ANY, np.int8) if targets is None else targets
-        drive, self.firing = _learn(
+        drive, out = _learn(
             firing,
             targets,
             self.labels,
@@ -163,4 +203,4 @@ class Learner:
             conp.constants,
             conp.state,
         )
-        return drive
+        return {"drive": drive, "o": out}

@@ -5,19 +5,22 @@ Each neuron is excited by one LSO neuron and inhibited by that neuron's outer ne
 of them fire, and at most two do.
 """
 
-from typing import Annotated, Self
+from typing import Annotated, ClassVar, Self
 
 import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field, model_validator
 
 from pulsear.golden.approach.lso import LsoParams
-from pulsear.golden.params import Frozen, require
+from pulsear.golden.params import require
+from pulsear.golden.stage import Frame, StageDesign, Weights
 
 Neuron = Annotated[int, Field(ge=0)]
 
 
-class Lm2Design(Frozen):
+class Lm2Design(StageDesign):
+    component: ClassVar = "pulsear.hdl.approach.lm2:Lm2"
+
     neurons: int = Field(ge=3, le=63)  # with the silent centre, which stands for "none"
     table: tuple[tuple[Neuron, Neuron], ...] = Field(min_length=2, max_length=64)  # by position
 
@@ -38,6 +41,13 @@ class Lm2Design(Frozen):
         table = [[*map(int, np.flatnonzero(row)), k - 1, k - 1] for row in firing]
         require(firing.sum(axis=1).max() <= 2, "lso.inner: more than two LM2 neurons would fire")
         return cls(neurons=2 * k - 1, table=tuple((row[0], row[1]) for row in table))
+
+    @property
+    def gives(self) -> Frame:
+        return Frame(1, 2)
+
+    def golden(self, weights: Weights) -> "Lm2":
+        return Lm2(self)
 
 
 class Lm2:

@@ -5,15 +5,16 @@ positive side) or 1/w (on the negative side). Those ratios, sorted, are a ladder
 rungs that the ratio has passed, its position, gives the firing of the whole array.
 """
 
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field, field_validator, model_validator
 
 from pulsear.golden.kernel import kernel
-from pulsear.golden.leaky import BITS, LeakyDesign, leak
+from pulsear.golden.leaky import LeakyDesign, leak
 from pulsear.golden.params import Frozen, param, require
+from pulsear.golden.stage import Frame, StageDesign, Weights
 
 RUNG_SHIFT = 12
 POSITION_BITS = 6
@@ -23,18 +24,57 @@ Rung = Annotated[int, Field(ge=1, lt=1 << 15)]
 Index = Annotated[int, Field(ge=0, lt=1024)]
 
 
-class LsoDesign(Frozen):
-    traces: int = Field(ge=1, le=1024)
-    rows: tuple[tuple[Index, Index], ...] = Field(min_length=1, max_length=MOST_ROWS)
+class LsoDesign(StageDesign):
+    """Each row of `compare` is an array in every channel: a trace, the trace that it is weighed
+    against, and how many channels further up that one lies. The edge channels stand in for any
+    beyond them.
+    """
+
+    component: ClassVar = "pulsear.hdl.approach.lso:Lso"
+
+    channels: int = Field(ge=1, le=64)
+    traces: int = Field(ge=1, le=16)  # for each channel
+    compare: tuple[tuple[Index, Index, int], ...] = Field(min_length=1)
     ladder: tuple[Rung, ...] = Field(min_length=1, max_length=(1 << POSITION_BITS) - 1)
-    per_step: int  # rows refreshed on each step: one, in turn, or all
+    all_at_once: bool  # whether a step refreshes every array, or one in turn
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
-        require(np.max(self.rows) < self.traces, "an LSO array names a trace that does not exist")
+        named = max(max(row[:2]) for row in self.compare)
+        require(named < self.traces, "an LSO array names a trace that does not exist")
+        require(
+            self.arrays_in_all <= MOST_ROWS, f"lso.compare: more than {MOST_ROWS} arrays in all"
+        )
         require(list(self.ladder) == sorted(self.ladder), "the LSO's ladder is not in order")
-        require(self.per_step in (1, len(self.rows)), "the LSO refreshes one array or all")
         return self
+
+    @property
+    def arrays_in_all(self) -> int:
+        return self.channels * len(self.compare)
+
+    @property
+    def per_step(self) -> int:
+        return self.arrays_in_all if self.all_at_once else 1
+
+    @property
+    def rows(self) -> list[tuple[int, int]]:
+        """For each array of each channel, the numbers of its two traces among all of them."""
+        return [
+            (c * self.traces + a, min(max(c + up, 0), self.channels - 1) * self.traces + b)
+            for c in range(self.channels)
+            for a, b, up in self.compare
+        ]
+
+    @property
+    def takes(self) -> Frame:
+        return Frame(1, self.channels * self.traces)
+
+    @property
+    def gives(self) -> Frame:
+        return Frame(1, self.per_step)
+
+    def golden(self, weights: Weights) -> "Lso":
+        return Lso(self)
 
 
 class LsoParams(Frozen):
@@ -69,9 +109,10 @@ class LsoParams(Frozen):
         require(span < 0.9, "alpha and gamma must keep every weight between 1/7.9 and 7.9")
         return self
 
-    def trace_design(self, channels: int, step_rate: float) -> LeakyDesign:
+    def trace_design(self, channels: int, step_rate: float, count_bits: int) -> LeakyDesign:
         taus = np.broadcast_to(self.tau, len(self.delay))
-        return LeakyDesign.of("lso.tau", [leak(t, step_rate) for t in taus], channels, signed=False)
+        leaks = [leak(tau, step_rate) for tau in taus]
+        return LeakyDesign.of("lso.tau", leaks, channels, signed=False, input_bits=count_bits)
 
     def rungs(self) -> NDArray[np.int64]:
         """For neurons -K..K, the ratio at which each changes; 0 for the silent centre."""
@@ -91,25 +132,17 @@ class LsoParams(Frozen):
         return np.where(neuron > 0, passed, ~passed & (neuron < 0))
 
     def design(self, channels: int, all_at_once: bool) -> LsoDesign:
-        count, ladder = len(self.delay), self.ladder()
-        rows = tuple(
-            (c * count + a, min(max(c + up, 0), channels - 1) * count + b)
-            for c in range(channels)
-            for a, b, up in self.compare
-        )
-        require(len(rows) <= MOST_ROWS, f"lso.compare: more than {MOST_ROWS} arrays in all")
+        ladder = self.ladder()
         require(len(ladder) < 1 << POSITION_BITS, "lso.side: more than 63 different ratios")
-        return LsoDesign(
-            traces=channels * count,
-            rows=rows,
-            ladder=tuple(map(int, ladder)),
-            per_step=len(rows) if all_at_once else 1,
+        return LsoDesign.parse(
+            {
+                "channels": channels,
+                "traces": len(self.delay),
+                "compare": self.compare,
+                "ladder": ladder.tolist(),
+                "all_at_once": all_at_once,
+            }
         )
-
-
-def trace_input(counts: NDArray[np.int16], bits: int) -> NDArray[np.int16]:
-    """Counts, scaled to fill a trace."""
-    return counts << (BITS - bits)
 
 
 @kernel

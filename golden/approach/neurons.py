@@ -1,6 +1,6 @@
 """Pulsed neurons, equations (1) to (3): a leaky potential, a threshold and a refractory period."""
 
-from typing import Annotated, Self
+from typing import Annotated, ClassVar, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,7 +8,8 @@ from pydantic import Field, model_validator
 
 from pulsear.golden.kernel import Int, inline, kernel
 from pulsear.golden.leaky import LeakyDesign, follow, top
-from pulsear.golden.params import Frozen, require
+from pulsear.golden.params import require
+from pulsear.golden.stage import Frame, StageDesign, Weights
 
 ABOVE, FIRED = 1, 2  # the bits of a neuron's output
 Threshold = Annotated[int, Field(ge=-(1 << 14), lt=1 << 14)]
@@ -16,7 +17,9 @@ Constants = tuple[int, int, int]  # rate, shift, rest
 State = tuple[NDArray, ...]  # thresholds, potentials, steps of rest left
 
 
-class NeuronsDesign(Frozen):
+class NeuronsDesign(StageDesign):
+    component: ClassVar = "pulsear.hdl.approach.neurons:Neurons"
+
     potential: LeakyDesign
     thresholds: tuple[Threshold, ...]  # one for each neuron
     rest: int = Field(ge=0, lt=1 << 16)  # steps after a firing on which it cannot fire
@@ -26,6 +29,13 @@ class NeuronsDesign(Frozen):
         require(len(self.thresholds) == self.potential.slots, "each neuron needs a threshold")
         require(self.potential.signed and len(self.potential.rates) == 1, "wrong kind of potential")
         return self
+
+    @property
+    def takes(self) -> Frame:
+        return Frame(1, len(self.thresholds))
+
+    def golden(self, weights: Weights) -> "Neurons":
+        return Neurons(self)
 
 
 @inline

@@ -1,96 +1,62 @@
-"""The detector's parameters in physical units, and the integers that they give."""
+"""The detector's parameters in physical units, and the graph of stages that they give."""
 
 import math
+from collections.abc import Iterator
 from typing import Self
 
 from pydantic import Field, model_validator
 
 from pulsear.golden.approach import layers, synapses
-from pulsear.golden.approach.conp import ConpDesign, ConpParams
-from pulsear.golden.approach.dc import DcDesign, DcParams
-from pulsear.golden.approach.decimator import DecimatorDesign, DecimatorParams
+from pulsear.golden.approach.conp import MOST_DRIVE, MOST_GROUPS, ConpDesign, ConpParams
+from pulsear.golden.approach.dc import DcParams
+from pulsear.golden.approach.decimator import DecimatorParams
 from pulsear.golden.approach.delay import DelayDesign
-from pulsear.golden.approach.events import EventsDesign, EventsParams
-from pulsear.golden.approach.filterbank import FilterBankDesign, FilterBankParams
-from pulsear.golden.approach.layers import Layer, LayersDesign
-from pulsear.golden.approach.learning import LearningDesign, LearningParams
+from pulsear.golden.approach.design import Design
+from pulsear.golden.approach.events import EventsParams
+from pulsear.golden.approach.filterbank import FilterBankParams
+from pulsear.golden.approach.layers import Layer
+from pulsear.golden.approach.learning import LearnerDesign, LearningParams
 from pulsear.golden.approach.lm2 import Lm2Design
 from pulsear.golden.approach.lso import LsoDesign, LsoParams
-from pulsear.golden.approach.pulses import PulsesDesign, PulsesParams
-from pulsear.golden.approach.root import RootDesign, RootParams
+from pulsear.golden.approach.pulses import PulsesParams
+from pulsear.golden.approach.root import RootParams
 from pulsear.golden.approach.synapses import SynapsesDesign
+from pulsear.golden.engine.design import EngineDesign
 from pulsear.golden.leaky import LeakyDesign, leak
-from pulsear.golden.params import REFLASHING, Frozen, param, require
+from pulsear.golden.params import REFLASHING, SYNTHESIS, Frozen, param, require
+from pulsear.golden.stage import Stage
 
-
-class Design(Frozen):
-    """Every integer that is fixed at synthesis. Golden and gateware are both built from this."""
-
-    sample_rate: int = Field(ge=8000, le=192_000)
-    decimator: DecimatorDesign
-    dc: DcDesign
-    bank: FilterBankDesign
-    root: RootDesign
-    envelope: LeakyDesign
-    pulses: PulsesDesign
-    delay: DelayDesign
-    traces: LeakyDesign
-    lso: LsoDesign
-    lm2: Lm2Design | None  # with the sparse engine only
-    network: SynapsesDesign | LayersDesign
-    learning: LearningDesign | None = None  # if the sparse engine learns as it detects
-    conp: ConpDesign
-    events: EventsDesign
-
-    @model_validator(mode="after")
-    def _joined(self) -> Self:
-        channels, rows, network = len(self.bank.channels), len(self.lso.rows), self.network
-        joints: list[set[object]] = [
-            {channels, self.envelope.slots, self.pulses.channels, self.delay.channels},
-            {self.pulses.bits, self.delay.bits},
-            {channels * len(self.delay.taps), self.traces.slots, self.lso.traces},
-            {self.envelope.signed, not self.traces.signed, True},
-            {network.outputs, len(self.conp.neurons.thresholds), self.events.neurons + 1},
-            {self.events.tick % self.rounds, 0},
-        ]
-        if isinstance(network, LayersDesign):
-            joints += [{rows, self.lso.per_step, network.inputs}, {self.lm2, self.learning, None}]
-        else:
-            lm2 = self.lm2 and (self.lm2.neurons, len(self.lm2.table))
-            joints += [{(rows, self.lso.per_step), (network.rows, 1)}]
-            joints += [{lm2, (network.inputs, len(self.lso.ladder) + 1)}]
-            size = math.prod(network.padded)
-            require(size <= synapses.IMAGE_BYTES, "conp.neurons: the weights pass 64 KB")
-        require(all(len(joint) == 1 for joint in joints), "the blocks' sizes do not agree")
-        return self
-
-    @property
-    def rounds(self) -> int:
-        return self.network.rounds if isinstance(self.network, LayersDesign) else 1
-
-    @property
-    def step_samples(self) -> int:
-        """Input samples per network step."""
-        return self.decimator.factor * self.pulses.step
-
-    @property
-    def tick_samples(self) -> int:
-        """Input samples per packet of output."""
-        return self.step_samples * self.events.tick // self.rounds
+SLOW_STEP = 512  # samples; with steps this long, the stages after the ear are idle most of the time
 
 
 class EnvelopeParams(Frozen):
     cutoff: float = param(400.0, "corner of the one-pole low-pass filter in Hz", ge=1, le=4000)
 
+    def design(self, channels: int, rate: float) -> LeakyDesign:
+        loss = leak(1 / (2 * math.pi * self.cutoff), rate)
+        return LeakyDesign.of("envelope.cutoff", [loss], channels, signed=True)
+
 
 class NetworkParams(Frozen):
     layers: tuple[Layer, ...] = param(
-        (), "hidden layers, each {units, span, stride, recurrent}; with none, LM2 feeds CONP"
+        (),
+        "hidden layers, each {units, span, stride, recurrent, also, drive_shift};"
+        " with none, LM2 feeds CONP",
     )
     sensitivity: float = param(
         0.0, "log-odds added to every event, for a network with layers", REFLASHING, ge=-8, le=8
     )
     weight_bits: int = param(8, "bits kept of each weight, to study width", REFLASHING, ge=2, le=8)
+
+
+class SourceParams(Frozen):
+    """What is set apart for a source that has a CONP group of its own."""
+
+    sensitivity: float = param(
+        0.0, "log-odds added to this source, beside network.sensitivity", REFLASHING, ge=-8, le=8
+    )
+    start: float | None = param(None, "its own events.start in s", SYNTHESIS, ge=0, le=255)
+    stop: float | None = param(None, "its own events.stop in s", SYNTHESIS, ge=0, le=255)
 
 
 class Params(Frozen):
@@ -108,6 +74,8 @@ class Params(Frozen):
     conp: ConpParams = ConpParams()
     learning: LearningParams = LearningParams()
     events: EventsParams = EventsParams()
+    # A CONP group for each, in this order. With none, all classes compete in one group.
+    sources: dict[str, SourceParams] = Field(default_factory=dict, max_length=MOST_GROUPS)
 
     @model_validator(mode="after")
     def _suits_the_engine(self) -> Self:
@@ -121,6 +89,7 @@ class Params(Frozen):
             whole = self.network.weight_bits == 8
             require(whole or not self.learning.on_device, "learning.on_device needs 8-bit weights")
             require(self.conp.rounds == 1, "conp.rounds needs network.layers")
+            require(not self.sources, "a CONP group for each source needs network.layers")
         return self
 
     @property
@@ -131,59 +100,74 @@ class Params(Frozen):
     def step_rate(self) -> float:
         return self.bank_rate / self.pulses.step
 
-    def learning_design(self) -> LearningDesign:
-        rows = self.bank.channels * len(self.lso.compare)
-        return self.learning.design(self.conp.tau, self.step_rate, rows)
+    @property
+    def groups(self) -> int:
+        return len(self.sources) or 1
+
+    @property
+    def slow(self) -> bool:
+        """Whether the stages after the ear have time to share a multiplier and a RAM."""
+        return self.decimator.factor * self.pulses.step >= SLOW_STEP
 
     def design(self) -> Design:
-        channels, step_rate = self.bank.channels, self.step_rate
-        lso = self.lso.design(channels, all_at_once=bool(self.network.layers))
-        outputs = self.conp.neurons + 1
-        lm2: Lm2Design | None = None
-        network: Frozen
-        if self.network.layers:
-            network = LayersDesign.parse(
-                {
-                    "channels": channels,
-                    "arrays": len(self.lso.compare),
-                    "middle": (len(lso.ladder) + 1) // 2,
-                    "hidden": self.network.layers,
-                    "outputs": outputs,
-                    "rounds": self.conp.rounds,
-                }
-            )
-            conp = self.conp.design(step_rate, layers.UNIT, layers.UNIT, layers.MOST_DRIVE + 1)
-        else:
-            lm2 = Lm2Design.of(self.lso)
-            network = SynapsesDesign(rows=len(lso.rows), inputs=lm2.neurons, outputs=outputs)
-            share = (1 << synapses.DRIVE_SHIFT) / len(lso.rows)
-            conp = self.conp.design(
-                step_rate, synapses.UNIT * share, synapses.GATE_WEIGHT * share, synapses.MOST_DRIVE
-            )
-        decimator, dc = self.decimator.design(), self.dc.design(self.bank_rate)
-        bank = self.bank.design(self.bank_rate)
-        gain = decimator.worst_gain * bank.worst_gain(dc.shift)
+        stages = tuple(self._stages())
+        design = Design.parse({"stages": stages, "sample_rate": self.sample_rate, "microphones": 1})
+        gain = design.decimator.worst_gain * design.bank.worst_gain(design.dc.shift)
         require(gain < 1.99, "bank.width: the filters could overflow; make them narrower")
-        envelope = leak(1 / (2 * math.pi * self.envelope.cutoff), self.bank_rate)
-        taps = [round(delay * step_rate) for delay in self.lso.delay]
-        return Design.parse(
-            {
-                "sample_rate": self.sample_rate,
-                "decimator": decimator,
-                "dc": dc,
-                "bank": bank,
-                "root": self.root.design(),
-                "envelope": LeakyDesign.of("envelope.cutoff", [envelope], channels, signed=True),
-                "pulses": self.pulses.design(channels),
-                "delay": DelayDesign.parse(
-                    {"channels": channels, "bits": self.pulses.bits, "taps": taps}
-                ),
-                "traces": self.lso.trace_design(channels, step_rate),
-                "lso": lso,
-                "lm2": lm2,
-                "network": network,
-                "learning": self.learning_design() if self.learning.on_device else None,
-                "conp": conp,
-                "events": self.events.design(self.conp.neurons, step_rate, self.conp.rounds),
-            }
-        )
+        return design
+
+    def _stages(self) -> Iterator[Stage]:
+        """The detector, from the microphone to the packets. It is written here and nowhere else."""
+        channels, bits, slow = self.bank.channels, self.pulses.bits, self.slow
+        yield Stage.of("decimator", self.decimator.design())
+        yield Stage.of("dc", self.dc.design(self.bank_rate))
+        yield Stage.of("bank", self.bank.design(self.bank_rate))
+        yield Stage.of("root", self.root.design(channels))
+        yield Stage.of("envelope", self.envelope.design(channels, self.bank_rate))
+        yield Stage.of("pulses", self.pulses.design(channels))
+
+        taps = [round(delay * self.step_rate) for delay in self.lso.delay]
+        delay = DelayDesign.parse({"channels": channels, "bits": bits, "taps": taps})
+        lso = self.lso.design(channels, all_at_once=bool(self.network.layers))
+        yield Stage.of("delay", delay, shares=slow)
+        yield Stage.of("traces", self.lso.trace_design(channels, self.step_rate, bits), shares=slow)
+        yield Stage.of("lso", lso, shares=slow)
+
+        if self.network.layers:
+            yield Stage.of("drive", self._layers(lso), outputs={"potentials": "layers"})
+            yield Stage.of("conp", self._conp_after_layers(), shares=slow)
+        elif self.learning.on_device:
+            yield Stage.of("lm2", Lm2Design.of(self.lso))
+            yield Stage.of("drive", self.learner(), outputs={"drive": "drive", "o": "conp"})
+        else:
+            yield Stage.of("lm2", Lm2Design.of(self.lso))
+            yield Stage.of("drive", self._synapses())
+            yield Stage.of("conp", self._conp_after_synapses(), shares=slow)
+
+        leads = [(source.start, source.stop) for source in self.sources.values()]
+        events = self.events.design(self.conp.neurons, self.step_rate, self.conp.rounds, leads)
+        yield Stage.of("events", events)
+
+    def _layers(self, lso: LsoDesign) -> EngineDesign:
+        outputs = self.groups * (1 + self.conp.neurons)
+        return layers.network(lso, self.network.layers, outputs, self.conp.rounds)
+
+    def _conp_after_layers(self) -> ConpDesign:
+        unit = layers.UNIT
+        return self.conp.design(self.step_rate, unit, unit, MOST_DRIVE + 1, self.groups)
+
+    def _synapses(self) -> SynapsesDesign:
+        rows, inputs = self.bank.channels * len(self.lso.compare), Lm2Design.of(self.lso).neurons
+        outputs = 1 + self.conp.neurons
+        return SynapsesDesign.parse({"rows": rows, "inputs": inputs, "outputs": outputs})
+
+    def _conp_after_synapses(self) -> ConpDesign:
+        share = (1 << synapses.DRIVE_SHIFT) / self._synapses().rows
+        unit, gate_unit = synapses.UNIT * share, synapses.GATE_WEIGHT * share
+        return self.conp.design(self.step_rate, unit, gate_unit, synapses.MOST_DRIVE)
+
+    def learner(self) -> LearnerDesign:
+        """The paper's synapses and CONP with their learning rule, for training or for a device."""
+        network = self._synapses()
+        rule = self.learning.design(self.conp.tau, self.step_rate, network.rows)
+        return LearnerDesign(rule=rule, synapses=network, conp=self._conp_after_synapses())

@@ -3,7 +3,7 @@
 Pulses are counted over a network step. With a step of one sample the count is the pulse train.
 """
 
-from typing import Self
+from typing import ClassVar, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,11 +12,14 @@ from pydantic import Field, model_validator
 from pulsear.golden.kernel import kernel
 from pulsear.golden.leaky import BITS
 from pulsear.golden.params import SYNTHESIS, Frozen, param, require
+from pulsear.golden.stage import Frame, StageDesign, Weights
 
 ENVELOPE_BITS = BITS - 1  # without the sign
 
 
-class PulsesDesign(Frozen):
+class PulsesDesign(StageDesign):
+    component: ClassVar = "pulsear.hdl.approach.pulses:Pulses"
+
     channels: int = Field(ge=1, le=64)
     step: int = Field(ge=1, le=4096)
     bits: int = Field(ge=1, le=BITS)
@@ -27,6 +30,17 @@ class PulsesDesign(Frozen):
         most = (1 << self.shift) - 1 + self.step * ((1 << ENVELOPE_BITS) - 1)
         require(most >> self.shift < 1 << self.bits, "pulses.bits cannot hold a step's pulses")
         return self
+
+    @property
+    def takes(self) -> Frame:
+        return Frame(self.step, self.channels)
+
+    @property
+    def gives(self) -> Frame:
+        return Frame(1, self.channels)
+
+    def golden(self, weights: Weights) -> "Pulses":
+        return Pulses(self)
 
 
 class PulsesParams(Frozen):

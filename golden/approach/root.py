@@ -4,7 +4,7 @@ The top 24 bits of the magnitude are shifted up three at a time until one of the
 The number of shifts and the top seven bits address a table.
 """
 
-from typing import Annotated
+from typing import Annotated, ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,6 +13,7 @@ from pydantic import Field
 from pulsear.golden.approach import filterbank
 from pulsear.golden.kernel import kernel
 from pulsear.golden.params import Frozen, param
+from pulsear.golden.stage import Frame, StageDesign, Weights
 
 MAGNITUDE_BITS = 24
 DROPPED = filterbank.BITS - 1 - MAGNITUDE_BITS
@@ -22,10 +23,20 @@ TABLE_BITS = 12
 OUTPUT_SHIFT = 2  # of the positive half; the negative half is the one's complement of the table
 
 
-class RootDesign(Frozen):
+class RootDesign(StageDesign):
+    component: ClassVar = "pulsear.hdl.approach.root:Root"
+
+    channels: int = Field(ge=1, le=64)
     table: tuple[Annotated[int, Field(ge=0, lt=1 << TABLE_BITS)], ...] = Field(
         min_length=1024, max_length=1024
     )
+
+    @property
+    def takes(self) -> Frame:
+        return Frame(1, self.channels)
+
+    def golden(self, weights: Weights) -> "Root":
+        return Root(self)
 
 
 class RootParams(Frozen):
@@ -36,14 +47,14 @@ class RootParams(Frozen):
         le=1024,
     )
 
-    def design(self) -> RootDesign:
+    def design(self, channels: int) -> RootDesign:
         shifts, mantissa = np.divmod(np.arange(1024), 1 << MANTISSA_BITS)
         step = 2.0 ** (MAGNITUDE_BITS - MANTISSA_BITS - 3 * shifts)
         least = mantissa * step
         middle = (least + np.maximum(step, 1) / 2) / (1 << MAGNITUDE_BITS)
         table = np.minimum(np.rint(np.cbrt(middle) * (1 << TABLE_BITS)), (1 << TABLE_BITS) - 1)
         table[least < self.dead_zone * 2 ** (filterbank.FRACTION - DROPPED)] = 0
-        return RootDesign(table=tuple(map(int, table)))
+        return RootDesign(channels=channels, table=tuple(map(int, table)))
 
 
 def address(magnitude: NDArray[np.int64]) -> NDArray[np.int64]:

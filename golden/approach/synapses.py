@@ -4,12 +4,16 @@ One LSO array is refreshed on each step, and its LM2 pulses stand for a whole tu
 A turn is a few hundredths of a percent of a time constant, so the potentials hardly notice.
 """
 
+import math
+from typing import ClassVar, Self
+
 import numpy as np
 from numpy.typing import NDArray
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from pulsear.golden.kernel import kernel
-from pulsear.golden.params import Frozen
+from pulsear.golden.params import require
+from pulsear.golden.stage import Array, Frame, StageDesign, Weights
 
 UNIT = 512  # a weight of 1
 GATE_WEIGHT = 127  # the input potential's weight of 1, on a scale of its own
@@ -18,10 +22,17 @@ MOST_DRIVE = 256 << DRIVE_SHIFT
 IMAGE_BYTES = 1 << 16
 
 
-class SynapsesDesign(Frozen):
+class SynapsesDesign(StageDesign):
+    component: ClassVar = "pulsear.hdl.approach.synapses:Synapses"
+
     rows: int = Field(ge=1)
     inputs: int = Field(ge=3, le=63)  # per row
     outputs: int = Field(ge=2, le=64)  # the input potential, then the competitive neurons
+
+    @model_validator(mode="after")
+    def _fits(self) -> Self:
+        require(math.prod(self.padded) <= IMAGE_BYTES, "conp.neurons: the weights pass 64 KB")
+        return self
 
     @property
     def padded(self) -> tuple[int, int, int]:
@@ -39,6 +50,26 @@ class SynapsesDesign(Frozen):
         table[:, :, 1:] = np.clip(weights.transpose(1, 2, 0) - np.int16(beta), -128, 127)
         table[:, self.inputs // 2] = 0
         return table
+
+    @property
+    def takes(self) -> Frame:
+        return Frame(1, 2)
+
+    @property
+    def gives(self) -> Frame:
+        return Frame(1, self.outputs)
+
+    def golden(self, weights: Weights) -> "Synapses":
+        return Synapses(self.loaded_table(weights))
+
+    def loaded_table(self, weights: Weights) -> NDArray[np.int8]:
+        return self.table(weights["conp.weights"], int(weights["beta"]))
+
+    def arrays(self) -> dict[str, Array]:
+        return {"conp.weights": Array((self.outputs - 1, self.rows, self.inputs))}
+
+    def image(self, weights: Weights) -> bytes:
+        return self.loaded_table(weights).tobytes()
 
 
 @kernel

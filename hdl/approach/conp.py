@@ -1,61 +1,72 @@
-"""CONP: a bank of pulsed neurons, its gate, and the NFD and MFD control neurons."""
+"""CONP: groups of competing pulsed neurons, each with a gate and two control neurons."""
 
 from typing import Any
 
 from amaranth.hdl import Cat, Module, Signal, signed
-from amaranth.lib import wiring
+from amaranth.lib import data, wiring
 
 from pulsear.golden import leaky
-from pulsear.golden.approach.conp import ConpDesign
+from pulsear.golden.approach.conp import DRIVE_BITS, ConpDesign
 from pulsear.hdl.approach.neurons import FIRING, Neurons
-from pulsear.hdl.block import Block
-from pulsear.hdl.parts import lookup
-from pulsear.hdl.streams import moves
+from pulsear.hdl.datapath import DatapathBlock
+from pulsear.hdl.parts import Counter, lookup
+from pulsear.hdl.streams import link, moves
 
-DRIVE = signed(leaky.BITS - 1)
+DRIVE = signed(DRIVE_BITS)
+# A group's control neurons: NFD fires when no neuron is at its threshold, MFD when several are.
+CONTROL = data.StructLayout({"nfd": 1, "mfd": 1})
 
 
-class Conp(Block):
-    """The input potential's drive in, then each competitive neuron's; their firing out.
+class Conp(DatapathBlock):
+    """One round of competition for each frame.
 
-    Latency 3 clocks; 4 clocks a neuron.
+    Ports:
+        i: group by group, the gate's drive and then each competitive neuron's.
+        o: the firing of the same neurons, as `Neurons` gives it. A gate never fires.
+
+    Latency and throughput are those of `Leaky`: on its own datapath, a neuron every 4 clocks.
     """
 
-    def __init__(self, design: ConpDesign) -> None:
+    def __init__(self, design: ConpDesign, shares: bool = False) -> None:
         self.design = design
-        self.cycles = Neurons.cycles * len(design.neurons.thresholds)
-        super().__init__(DRIVE, FIRING)
+        self._neurons = neurons = Neurons(design.neurons, shares, gated=True)
+        self.turns, self.cycles = neurons.turns, neurons.cycles
+        super().__init__(DRIVE, FIRING, neurons.needs, shares)
 
     def elaborate(self, platform: Any) -> Module:
         m = Module()
-        m.submodules.neurons = neurons = Neurons(self.design.neurons)
-        wiring.connect(m, neurons.o, wiring.flipped(self.o))
-        is_open, one, several, nfd, mfd = (
-            Signal(name=n) for n in ("open", "one", "several", "nfd", "mfd")
-        )
+        design = self.design
+        m.submodules.neurons = neurons = self._neurons
+        self.lend_datapath(m, neurons)
+        link(m, neurons.o, wiring.flipped(self.o), "CONP's firing")
 
-        # `turn` is one ahead of the neuron at the output.
-        above = self.o.payload.above
+        # Only one neuron is under way at a time, so this counter serves input and output alike.
+        neuron = Counter(design.size, "neuron")
+        competes, gate_open = Signal(), Signal()
+        one_above, several_above = Signal(), Signal()
+        # The groups' control neurons queue up: the present group's are first, and leave at its end.
+        controls = Signal(data.ArrayLayout(CONTROL, design.groups))
+        above, control = self.o.payload.above, Signal(CONTROL)
+        m.d.comb += [
+            control.nfd.eq(gate_open & ~one_above & ~above),
+            control.mfd.eq(gate_open & (several_above | one_above & above)),
+        ]
         with m.If(moves(self.o)):
-            m.d.sync += [one.eq(one | above), several.eq(several | one & above)]
-            with m.If(neurons.turn == 1):
-                m.d.sync += [is_open.eq(above), one.eq(0), several.eq(0)]
-            with m.If(neurons.turn == 0):
-                m.d.sync += [
-                    nfd.eq(is_open & ~one & ~above),
-                    mfd.eq(is_open & (several | one & above)),
-                    is_open.eq(0),  # the input potential never fires
-                ]
+            neuron.advance(m)
+            m.d.sync += competes.eq(~neuron.last)
+            with m.If(~competes):
+                m.d.sync += gate_open.eq(above), one_above.eq(0), several_above.eq(0)
+            with m.Elif(above):
+                m.d.sync += one_above.eq(1), several_above.eq(one_above)
+            with m.If(neuron.last):
+                m.d.sync += controls.eq(Cat(controls, control)[CONTROL.size :])
 
-        control, competes = self.design.control, Signal(reset_less=True)
-        m.d.sync += competes.eq(neurons.turn != 0)
-        push = lookup(
-            [0, control, -control], Cat(nfd & competes, mfd & competes), signed(leaky.BITS)
-        )
+        pulses = Cat(controls[0].nfd & competes, controls[0].mfd & competes)
+        push = lookup([0, design.control, -design.control], pulses, signed(leaky.BITS))
         m.d.comb += [
             neurons.i.payload.eq(self.i.payload + push),
             neurons.i.valid.eq(self.i.valid),
             self.i.ready.eq(neurons.i.ready),
-            neurons.allowed.eq(is_open),
+            neurons.allowed.eq(gate_open & competes),
         ]
         return m

@@ -8,13 +8,20 @@ from pulsear.golden.approach.dc import DcDesign
 from pulsear.golden.approach.decimator import FRACTION
 from pulsear.hdl.block import Block
 from pulsear.hdl.parts import register
-from pulsear.hdl.streams import moves
+from pulsear.hdl.streams import moves, offer
 
 BITS = 16 + FRACTION
 
 
 class Dc(Block):
-    """24-bit samples in, 25-bit ones out. Latency 1 clock; 2 clocks a sample."""
+    """Takes a running mean off the samples.
+
+    Ports:
+        i: 24-bit samples.
+        o: 25-bit ones, on the same scale.
+
+    Latency is 1 clock, and it takes a sample every 2.
+    """
 
     cycles = 2
 
@@ -28,7 +35,7 @@ class Dc(Block):
         # complements: a subtraction then needs no inverters.
         not_mean, not_out = Signal(signed(BITS), init=-1), register(signed(BITS + 1), "not_out")
         m.d.comb += [self.i.ready.eq(~self.o.valid), self.o.payload.eq(~not_out)]
-        m.d.sync += self.o.valid.eq(moves(self.i) | self.o.valid & ~self.o.ready)
+        offer(m, self.o, moves(self.i))
         with m.If(self.i.ready):
             m.d.sync += not_out.eq(~(self.i.payload - ~not_mean))
         with m.If(moves(self.o)):

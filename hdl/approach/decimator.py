@@ -9,14 +9,18 @@ from pulsear.hdl.block import Block
 from pulsear.hdl.mac import Mac
 from pulsear.hdl.parts import Counter
 from pulsear.hdl.ram import StateRam, rom
-from pulsear.hdl.streams import moves
+from pulsear.hdl.streams import moves, offer
 
 
 class Decimator(Block):
-    """16-bit samples in, 24-bit ones out, `cycles` after every `factor` inputs.
+    """Filters the samples and keeps one in `factor`. With no taps it is only wires.
 
-    While an output waits it still takes all but the last input of the next. With no taps it is
-    only wires.
+    Ports:
+        i: 16-bit samples.
+        o: 24-bit ones, with 8 bits below the input's last.
+
+    An output follows every `factor`th input by a clock for each tap and 3 more. While it waits,
+    the block still takes all but the last input of the next.
     """
 
     def __init__(self, design: DecimatorDesign) -> None:
@@ -39,7 +43,9 @@ class Decimator(Block):
         phase, tap = Counter(self.design.factor, "phase"), Counter(len(taps), "tap")
         m.submodules.history = history = StateRam(signed(16), 1 << len(head.value))
         table = rom(m, "taps", signed(16), taps)
-        reading, loading, adding, wrapped = Signal(), Signal(), Signal(), Signal()
+        # A tap is read on one clock, loaded into the multiplier on the next, and added on the third.
+        reading, loading, adding = Signal(), Signal(), Signal()
+        wrapped = Signal()  # until the ring has filled, what lies before its start is silence
 
         behind = head.value + (-1 ^ tap.value)  # head - 1 - tap
         m.d.comb += [
@@ -60,11 +66,8 @@ class Decimator(Block):
             m.d.sync += reading.eq(~tap.last)
 
         m.submodules.mac = mac = Mac(accumulate=True)
-        m.d.sync += [
-            loading.eq(reading),
-            adding.eq(loading),
-            self.o.valid.eq(adding & ~loading | self.o.valid & ~self.o.ready),
-        ]
+        m.d.sync += loading.eq(reading), adding.eq(loading)
+        offer(m, self.o, adding & ~loading)
         m.d.comb += [
             mac.a.eq(history.r_data),
             mac.b.eq(table.data),

@@ -2,91 +2,121 @@
 
 from typing import Any
 
-from amaranth.hdl import Module, Mux, Signal
+from amaranth.hdl import Cat, Module, Mux, Signal, Value
+from amaranth.lib import data
 
-from pulsear.golden.approach.events import CLASS_BITS, LAST, EventsDesign
+from pulsear.golden.approach.events import CLASS_BITS, EventsDesign
 from pulsear.hdl.approach.neurons import FIRING
 from pulsear.hdl.block import Block
-from pulsear.hdl.parts import Counter
+from pulsear.hdl.parts import Counter, lookup
 from pulsear.hdl.ram import StateRam
-from pulsear.hdl.streams import moves
+from pulsear.hdl.streams import PACKET, moves
 
 
 class Events(Block):
-    """CONP's output in, packets out. A clock for each neuron, 1 more a round and 2 more a tick.
+    """Passes on the firings, and decides once a tick which class each group reports.
 
-    `load` takes each competitive neuron's class first.
+    Ports:
+        load: each competitive neuron's class.
+        i: CONP's output: group by group, the gate and then each competitive neuron.
+        o: the number of each neuron that fires. In a tick's last round each group's are followed
+            by its report, which is the `last` of a packet: the group's number, then its class.
+
+    A firing goes straight through. It takes a clock for each neuron, 1 more for each group, and 2
+    more for each report.
     """
 
     def __init__(self, design: EventsDesign) -> None:
         self.design = design
-        self.cycles = design.neurons + 4
-        super().__init__(FIRING, 9, has_weights=True)
+        self.cycles = design.groups * (design.tick * (design.neurons + 2) + 2)
+        super().__init__(FIRING, PACKET, has_weights=True)
 
     def elaborate(self, platform: Any) -> Module:
         m = Module()
         design, firing = self.design, self.i.payload
-        neuron, tick = Counter(design.neurons, "neuron"), Counter(design.tick, "tick")
+        group, tick = Counter(design.groups, "group"), Counter(design.tick, "tick")
+        number = Counter(design.groups * design.neurons, "number")  # across all groups
+        last_numbers = range(design.neurons - 1, design.groups * design.neurons, design.neurons)
+
         # The RAM's output register keeps the class of the last neuron to fire.
-        m.submodules.labels = labels = StateRam(CLASS_BITS, design.neurons)
+        m.submodules.labels = labels = StateRam(CLASS_BITS, design.groups * design.neurons)
         m.d.comb += [
-            labels.w_addr.eq(neuron.value),
+            labels.w_addr.eq(number.value),
             labels.w_en.eq(self.load.ready),
             labels.w_data.eq(self.load.payload),
-            labels.r_addr.eq(neuron.value),
+            labels.r_addr.eq(number.value),
             labels.r_en.eq(self.i.valid & firing.fired),
         ]
-        fired, one, several = Signal(), Signal(), Signal()
-        vote, present, challenger = (
-            Signal(CLASS_BITS, name=n) for n in ("vote", "present", "challenger")
-        )
-        lead = Signal(range(max(design.start, design.stop)))
+        any_fired, one_above, several_above = Signal(), Signal(), Signal()
+        # The groups' tallies go round a ring, so that the present group's is always the first.
+        classes = dict.fromkeys(["vote", "present", "challenger"], CLASS_BITS)
+        layout = data.StructLayout(classes | {"lead": range(max(design.starts + design.stops))})
+        tallies = Signal(data.ArrayLayout(layout, design.groups))
+        tally = tallies[0]
+
+        def next_group() -> None:
+            group.advance(m)
+            with m.If(group.last):
+                tick.advance(m)
+            m.next = "Gate"
 
         with m.FSM():
             with m.State("Load"):
                 m.d.comb += self.load.ready.eq(1)
-                with m.If(moves(self.load)):
-                    neuron.advance(m)
-                    with m.If(neuron.last):
+                with m.If(self.load.valid):
+                    number.advance(m)
+                    with m.If(number.last):
                         m.next = "Gate"
             with m.State("Gate"):
                 m.d.comb += self.i.ready.eq(1)
-                m.d.sync += [fired.eq(0), one.eq(0), several.eq(0)]
+                m.d.sync += any_fired.eq(0), one_above.eq(0), several_above.eq(0)
                 with m.If(self.i.valid):
+                    m.d.sync += tallies.eq(tallies.as_value().rotate_right(layout.size))
                     m.next = "Neurons"
             with m.State("Neurons"):
                 m.d.comb += [
                     self.o.valid.eq(self.i.valid & firing.fired),
-                    self.o.payload.eq(neuron.value),
+                    self.o.payload.data.eq(number.value),
                     self.i.ready.eq(self.o.ready | ~firing.fired),
                 ]
                 with m.If(moves(self.i)):
-                    neuron.advance(m)
-                    m.d.sync += [
-                        fired.eq(fired | firing.fired),
-                        one.eq(one | firing.above),
-                        several.eq(several | one & firing.above),
-                    ]
-                    with m.If(neuron.last):
+                    number.advance(m)
+                    m.d.sync += any_fired.eq(any_fired | firing.fired)
+                    with m.If(firing.above):
+                        m.d.sync += one_above.eq(1), several_above.eq(one_above)
+                    with m.If(number.value.matches(*last_numbers)):
                         m.next = "Vote"
             with m.State("Vote"):
-                tick.advance(m)
-                with m.If(fired & ~several):
-                    m.d.sync += vote.eq(labels.r_data)
-                m.next = "Gate"
+                with m.If(any_fired & ~several_above):
+                    m.d.sync += tally.vote.eq(labels.r_data)
                 with m.If(tick.last):
                     m.next = "Decide"
+                with m.Else():
+                    next_group()
             with m.State("Decide"):
-                with m.If((vote != present) & ((vote == challenger) | (lead == 0))):
-                    m.d.sync += [challenger.eq(vote), lead.eq(lead + 1)]
-                    with m.If(lead == Mux(present, design.stop - 1, design.start - 1)):
-                        m.d.sync += [present.eq(vote), lead.eq(0)]
-                with m.Elif(lead != 0):
-                    m.d.sync += lead.eq(lead - 1)
+                self._decide(m, tally, group.value)
                 m.next = "Report"
             with m.State("Report"):
-                m.d.comb += [self.o.valid.eq(1), self.o.payload.eq(LAST | present)]
-                m.d.sync += vote.eq(0)
+                m.d.comb += [
+                    self.o.valid.eq(1),
+                    self.o.payload.data.eq(Cat(tally.present, group.value)),
+                    self.o.payload.last.eq(1),
+                ]
+                m.d.sync += tally.vote.eq(0)
                 with m.If(self.o.ready):
-                    m.next = "Gate"
+                    next_group()
         return m
+
+    def _decide(self, m: Module, tally: Any, group: Value) -> None:
+        """Count the tick's vote for or against the challenger."""
+        start, stop = (
+            lookup([lead - 1 for lead in leads], group, len(tally.lead))
+            for leads in (self.design.starts, self.design.stops)
+        )
+        challenges = (tally.vote == tally.challenger) | (tally.lead == 0)
+        with m.If((tally.vote != tally.present) & challenges):
+            m.d.sync += tally.challenger.eq(tally.vote), tally.lead.eq(tally.lead + 1)
+            with m.If(tally.lead == Mux(tally.present, stop, start)):
+                m.d.sync += tally.present.eq(tally.vote), tally.lead.eq(0)
+        with m.Elif(tally.lead != 0):
+            m.d.sync += tally.lead.eq(tally.lead - 1)

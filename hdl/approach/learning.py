@@ -4,11 +4,10 @@ import math
 from typing import Any
 
 from amaranth.hdl import Cat, Module, Mux, Signal, signed
-from amaranth.lib import data
+from amaranth.lib import stream, wiring
 
-from pulsear.golden.approach.learning import FINE, HALF, ONE, PRODUCT_SHIFT, LearningDesign
-from pulsear.golden.approach.synapses import SynapsesDesign
-from pulsear.hdl.approach.conp import DRIVE
+from pulsear.golden.approach.learning import FINE, HALF, ONE, PRODUCT_SHIFT, LearnerDesign
+from pulsear.hdl.approach.conp import DRIVE, Conp
 from pulsear.hdl.approach.lm2 import firing_pair
 from pulsear.hdl.approach.neurons import FIRING
 from pulsear.hdl.approach.synapses import sum_pair
@@ -16,33 +15,44 @@ from pulsear.hdl.block import Block
 from pulsear.hdl.mac import Mac
 from pulsear.hdl.parts import Counter, register, saturate
 from pulsear.hdl.ram import BulkRam
+from pulsear.hdl.streams import link, moves, watched
 
 
 class Learner(Block):
-    """`Synapses` with 16-bit weights, which change when a neuron fires alone.
+    """`Synapses` with 16-bit weights, and the `Conp` whose lone firings change them.
 
-    `load` takes beta, then the top byte of each weight. A step takes `cycles`, as a row of input
-    traces is brought up to date beside the drive, and a change of weights `lesson_cycles` more.
+    Ports:
+        load: beta, then the top byte of each weight, in the order of `Synapses`.
+        i: the two LM2 neurons that fire, for each array in turn. They are taken as the step ends.
+        o: CONP's output: the gate's firing, then each competitive neuron's.
+        drive: what each of those neurons was given.
 
-    Attributes:
-        firing, heard: CONP's output, and whether it moves on this clock. A parent drives them.
+    The first firing follows by 8 clocks, and the others come 4 apart. Meanwhile the array's input
+    traces are brought up to date, in 4 clocks each. A change of weights takes `pause` clocks more.
     """
 
-    def __init__(self, design: LearningDesign, network: SynapsesDesign) -> None:
-        self.design, self.network = design, network
-        self.firing, self.heard = data.View(FIRING, Signal(FIRING.size)), Signal()
-        self.cycles = max(4 * network.inputs, 4 * network.outputs + 4) + 2
-        self.lesson_cycles = 8 * network.rows * network.inputs + 3
-        super().__init__(firing_pair(network.inputs), DRIVE, has_weights=True)
+    drive: stream.Interface
+
+    def __init__(self, design: LearnerDesign) -> None:
+        self.design, network = design, design.synapses
+        self.pause = 8 * network.rows * network.inputs + 3
+        step = max(4 * network.inputs, 4 * network.outputs + 4) + 2
+        self.cycles = step + -(-self.pause // design.rule.gap)
+        pair = firing_pair(network.inputs)
+        super().__init__(pair, FIRING, has_weights=True, drive=watched(DRIVE))
 
     def elaborate(self, platform: Any) -> Module:
         m = Module()
-        design, network = self.design, self.network
+        rule, network = self.design.rule, self.design.synapses
+        m.submodules.conp = conp = Conp(self.design.conp)
+        link(m, conp.o, wiring.flipped(self.o), "CONP's firing")
+        m.d.comb += self.drive.valid.eq(moves(conp.i)), self.drive.payload.eq(conp.i.payload)
+
         m.submodules.weights = weights = BulkRam(math.prod(network.padded))
         m.submodules.traces = traces = BulkRam(math.prod(network.padded[:2]))
         m.submodules.mac = mac = Mac()
         m.submodules.squares = squares = Mac(accumulate=True)
-        row, lesson_row = Counter(network.rows, "row"), Counter(network.rows, "lesson_row")
+        row, swept_row = Counter(network.rows, "row"), Counter(network.rows, "swept_row")
         source, neuron = Counter(network.inputs, "source"), Counter(network.outputs, "neuron")
         clock = Counter(4, "clock")  # read, operands, product, write
         beta, winner = register(7, "beta"), Signal.like(neuron.value)
@@ -53,30 +63,31 @@ class Learner(Block):
         # Listen to CONP: one bit for "a neuron has fired", one for "and so has another".
         listened = Counter(network.outputs, "listened")
         one, several, all_heard = (Signal(name=n) for n in ("one", "several", "all_heard"))
-        with m.If(self.heard):
+        with m.If(moves(self.o)):
             listened.advance(m)
             m.d.sync += all_heard.eq(listened.last)
-            with m.If(self.firing.fired):
+            with m.If(self.o.payload.fired):
                 m.d.sync += [winner.eq(listened.value), one.eq(1), several.eq(one)]
 
         # The drive, as in `Synapses`, but beta is taken off here.
         driving, silent = Signal(), register(1, "silent")
         coarse = (weight >> FINE)[: 16 - FINE].as_signed()
         less_beta = saturate(coarse - Mux(neuron.value, beta, 0), 8)
-        first, second = sum_pair(m, self.o, driving, less_beta, ~silent)
+        first, second = sum_pair(m, conp.i, driving, less_beta, ~silent)
         firing = Mux(first, pair[1], pair[0])
         m.d.sync += silent.eq(firing == centre)
         with m.If(second):
             neuron.advance(m)
             m.d.sync += driving.eq(~neuron.last)
 
-        lesson = Cat(source.value, lesson_row.value)
+        # Loading and changing the weights both sweep over every input of every array.
+        swept = Cat(source.value, swept_row.value)
         excess = register(signed(16), "excess")
-        wait, following = Signal(range(design.gap + 1)), Signal()
+        wait, following = Signal(range(rule.gap + 1)), Signal()
         m.d.comb += [
-            weights.addr.eq(Cat(winner, lesson)),
+            weights.addr.eq(Cat(winner, swept)),
             weights.w_data.eq(saturate((weight + result)[:17].as_signed(), 16)),
-            traces.addr.eq(lesson),
+            traces.addr.eq(swept),
             mac.c.eq(HALF),
             squares.a.eq(weights.w_data),
             squares.b.eq(weights.w_data),
@@ -88,8 +99,8 @@ class Learner(Block):
             """Move on to the next input, and after the last to another state."""
             source.advance(m)
             with m.If(source.last):
-                lesson_row.advance(m)
-                with m.If(lesson_row.last):
+                swept_row.advance(m)
+                with m.If(swept_row.last):
                     m.next = then
 
         def rewrite(then: str) -> None:
@@ -112,7 +123,7 @@ class Learner(Block):
             with m.State("Load"):  # the traces are cleared meanwhile
                 m.d.comb += [
                     self.load.ready.eq(1),
-                    weights.addr.eq(Cat(neuron.value, lesson)),
+                    weights.addr.eq(Cat(neuron.value, swept)),
                     weights.w_data.eq(self.load.payload.as_signed() << FINE),
                     weights.w_en.eq(-1),
                     traces.w_en.eq(-1),
@@ -135,7 +146,7 @@ class Learner(Block):
                     traces.addr.eq(Cat(source.value, row.value)),
                     traces.w_data.eq(trace + result),
                     mac.a.eq(Mux(fires, ONE, 0) - trace),
-                    mac.b.eq(design.trace_rate),
+                    mac.b.eq(rule.trace_rate),
                     mac.c.eq(0),
                 ]
                 with m.If(following):
@@ -151,18 +162,18 @@ class Learner(Block):
                     with m.If(wait):
                         m.d.sync += wait.eq(wait - 1)
                     with m.Elif(one & ~several):
-                        m.d.sync += wait.eq(design.gap)
+                        m.d.sync += wait.eq(rule.gap)
                         m.next = "Add"
-            with m.State("Add"):
-                m.d.comb += [mac.a.eq(trace), mac.b.eq(design.alpha)]
+            with m.State("Add"):  # the winner gains alpha times each trace
+                m.d.comb += [mac.a.eq(trace), mac.b.eq(rule.alpha)]
                 m.d.sync += squaring.eq(clock.last)
                 rewrite("Square")
             with m.State("Square"):
                 m.next = "Excess"
-            with m.State("Excess"):
+            with m.State("Excess"):  # of the weights' squared length over the right one
                 m.d.sync += excess.eq(saturate(squares.o[15:].as_signed(), 16))
                 m.next = "Scale"
-            with m.State("Scale"):
+            with m.State("Scale"):  # one Newton step back to that length
                 m.d.comb += [mac.a.eq(weight), mac.b.eq(~excess)]
                 rewrite("Idle")
         return m

@@ -9,7 +9,7 @@ from pulsear.golden.approach.lm2 import Lm2Design
 from pulsear.golden.approach.lso import POSITION_BITS
 from pulsear.hdl.block import Block
 from pulsear.hdl.ram import rom
-from pulsear.hdl.streams import moves
+from pulsear.hdl.streams import moves, offer
 
 
 def firing_pair(neurons: int) -> data.ArrayLayout:
@@ -17,7 +17,14 @@ def firing_pair(neurons: int) -> data.ArrayLayout:
 
 
 class Lm2(Block):
-    """A position in, the numbers of two neurons out. Latency 1 clock; 2 clocks a position."""
+    """Looks up which LM2 neurons mark the edges of an LSO array's firing.
+
+    Ports:
+        i: the array's position.
+        o: the numbers of two neurons, the first in the low bits. The centre stands for none.
+
+    Latency is 1 clock, and it takes a position every 2.
+    """
 
     cycles = 2
 
@@ -29,7 +36,7 @@ class Lm2(Block):
         m = Module()
         pair = firing_pair(self.design.neurons)
         table = rom(m, "table", pair.size, [pair.const(row).as_bits() for row in self.design.table])
-        m.d.sync += self.o.valid.eq(moves(self.i) | self.o.valid & ~self.o.ready)
+        offer(m, self.o, moves(self.i))
         m.d.comb += [
             self.i.ready.eq(~self.o.valid),
             table.addr.eq(self.i.payload),

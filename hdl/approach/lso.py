@@ -2,88 +2,123 @@
 
 from typing import Any
 
-from amaranth.hdl import Module, Mux, Signal, signed
+from amaranth.hdl import Cat, Module, Mux, Signal, Value, signed
+from amaranth.utils import ceil_log2
 
 from pulsear.golden import leaky
 from pulsear.golden.approach.lso import POSITION_BITS, RUNG_SHIFT, LsoDesign
-from pulsear.hdl.block import Block
-from pulsear.hdl.mac import Mac
-from pulsear.hdl.parts import Counter
-from pulsear.hdl.ram import StateRam, rom
+from pulsear.hdl.datapath import DatapathBlock, Needs
+from pulsear.hdl.parts import Counter, lookup
+from pulsear.hdl.ram import rom
 from pulsear.hdl.streams import moves
 
+TRIAL_CYCLES = 4  # read the rung, take the operands, multiply, decide
 
-class Lso(Block):
-    """A step's traces in, a clock each; then `per_step` positions out, `row_cycles` apart."""
 
-    row_cycles = 4 * POSITION_BITS + 4
+class Lso(DatapathBlock):
+    """Keeps a step's traces, then finds how many rungs the ratio of each pair of them has passed.
 
-    def __init__(self, design: LsoDesign) -> None:
+    Ports:
+        i: a step's 15-bit traces, channel by channel.
+        o: the positions of `per_step` arrays, channel by channel.
+
+    It takes a trace on every clock, or every second one if it shares its datapath. After the last
+    it gives a position every 27 clocks, and takes nothing meanwhile.
+    """
+
+    gathers = True
+    array_cycles = 2 + TRIAL_CYCLES * POSITION_BITS + 1
+
+    def __init__(self, design: LsoDesign, shares: bool = False) -> None:
         self.design = design
-        self.cycles = design.traces + design.per_step * self.row_cycles
-        super().__init__(leaky.BITS, POSITION_BITS)
+        traces = design.takes.columns
+        self.turns = traces + design.per_step
+        self.cycles = shares * traces + design.per_step * self.array_cycles
+        needs = Needs(
+            words=design.channels << ceil_log2(design.traces),
+            turn=self.array_cycles - 1,
+            word_bits=leaky.BITS,
+        )
+        super().__init__(leaky.BITS, POSITION_BITS, needs, shares)
 
     def elaborate(self, platform: Any) -> Module:
         m = Module()
-        design = self.design
-        slot, row = Counter(design.traces, "slot"), Counter(len(design.rows), "row")
-        bits = len(slot.value)
-        m.submodules.traces = traces = StateRam(leaky.BITS, design.traces)
-        rows = rom(m, "rows", max(2 * bits, 1), [a | b << bits for a, b in design.rows])
-        # Negated, so that the multiplier's adder compares. A zero is a rung that does not exist.
+        design, path = self.design, self.open_datapath(m)
+        trace, filled = Counter(design.traces, "trace"), Counter(design.channels, "filled")
+        array = Counter(len(design.compare), "array")
+        # A step that refreshes every array ends where it began, so one counter serves both ways.
+        channel = filled if design.all_at_once else Counter(design.channels, "channel")
+        first, second = self._addresses(array.value, channel.value, len(trace.value))
+
+        # The rungs are negated, so that the multiplier's adder compares: its result is
+        # first - rung * second. A zero is a rung that does not exist.
         rungs = [0, *(-rung for rung in design.ladder)]
         ladder = rom(m, "ladder", signed(16), rungs + [0] * ((1 << POSITION_BITS) - len(rungs)))
+        positive = ~path.result[-1] & path.result[: leaky.BITS + RUNG_SHIFT].any()
+        passed = ladder.data[-1] & positive
 
-        m.submodules.margin = margin = Mac()
+        position, trial_bit = self.o.payload, Signal(POSITION_BITS)
+        clock, just_stored = Counter(TRIAL_CYCLES, "clock"), Signal()
+        if self.shares:  # let go of the datapath between two traces
+            m.d.sync += just_stored.eq(moves(self.i))
         m.d.comb += [
-            margin.a.eq(traces.r_data),
-            margin.b.eq(ladder.data),
-            margin.c.eq(traces.r_data << RUNG_SHIFT),
-            margin.take_c.eq(0),
-        ]
-        passed = ladder.data[-1] & ~margin.o[-1] & margin.o[: leaky.BITS + RUNG_SHIFT].any()
-
-        position, trial = self.o.payload, Signal(POSITION_BITS)
-        clock = Counter(4, "clock")  # ladder, operands, margin, decision
-        m.d.comb += [
-            traces.w_addr.eq(slot.value),
-            traces.w_en.eq(self.i.ready),
-            traces.w_data.eq(self.i.payload),
-            traces.r_addr.eq(rows.data[bits:]),
-            rows.addr.eq(row.value),
-            ladder.addr.eq(position | trial),
+            ladder.addr.eq(position | trial_bit),
+            path.addr.eq(second),
+            path.w_data.eq(self.i.payload),
+            path.a.eq(path.r_data),
+            path.b.eq(ladder.data),
+            path.c.eq(path.r_data << RUNG_SHIFT),
         ]
         with m.FSM():
             with m.State("Fill"):
-                m.d.comb += self.i.ready.eq(1)
+                m.d.comb += [
+                    path.wanted.eq(self.i.valid & ~just_stored),
+                    self.i.ready.eq(path.granted & ~just_stored),
+                    path.addr.eq(Cat(trace.value, filled.value)),
+                ]
                 with m.If(moves(self.i)):
-                    slot.advance(m)
-                    with m.If(slot.last):
-                        m.next = "First"
-            with m.State("Row"):
-                m.next = "First"
-            with m.State("First"):
-                m.d.comb += traces.r_addr.eq(rows.data[:bits])
-                m.next = "Second"
-            with m.State("Second"):
-                m.d.comb += margin.take_c.eq(1)
-                m.d.sync += [position.eq(0), trial[-1].eq(1)]
+                    m.d.comb += path.w_en.eq(-1)
+                    trace.advance(m)
+                    with m.If(trace.last):
+                        filled.advance(m)
+                        with m.If(filled.last):
+                            m.next = "ReadFirst"
+            with m.State("ReadFirst"):
+                m.d.comb += path.wanted.eq(~just_stored), path.addr.eq(first)
+                with m.If(path.wanted & path.granted):
+                    m.next = "ReadSecond"
+            with m.State("ReadSecond"):
+                m.d.comb += path.wanted.eq(1), path.take_c.eq(1)
+                m.d.sync += position.eq(0), trial_bit[-1].eq(1)
                 m.next = "Search"
             with m.State("Search"):
+                m.d.comb += path.wanted.eq(1), path.take.eq(1)
                 clock.advance(m)
                 with m.If(clock.last):
-                    m.d.sync += [
-                        position.eq(position | Mux(passed, trial, 0)),
-                        trial.eq(trial >> 1),
-                    ]
-                    with m.If(trial[0]):
+                    m.d.sync += position.eq(position | Mux(passed, trial_bit, 0))
+                    m.d.sync += trial_bit.eq(trial_bit >> 1)
+                    with m.If(trial_bit[0]):
                         m.next = "Offer"
             with m.State("Offer"):
                 m.d.comb += self.o.valid.eq(1)
                 with m.If(self.o.ready):
-                    row.advance(m)
+                    array.advance(m)
+                    with m.If(array.last):
+                        channel.advance(m)
                     m.next = "Fill"
-                    if design.per_step > 1:
-                        with m.If(~row.last):
-                            m.next = "Row"
+                    with m.If(design.all_at_once & ~(array.last & channel.last)):
+                        m.next = "ReadFirst"
         return m
+
+    def _addresses(self, array: Value, channel: Value, trace_bits: int) -> tuple[Value, Value]:
+        """Where an array's two traces lie. The second may be of a channel further up or down."""
+        top = self.design.channels - 1
+        firsts, seconds, ups = zip(*self.design.compare, strict=True)
+        ups = tuple(min(max(up, -top), top) for up in ups)
+        other = channel + lookup(ups, array, range(min(ups), max(ups) + 1))
+        if max(ups) > 0:
+            other = Mux(other > top, top, other)
+        if min(ups) < 0:
+            other = Mux(other < 0, 0, other)
+        first, second = (lookup(traces, array, trace_bits) for traces in (firsts, seconds))
+        return Cat(first, channel), Cat(second, other[: len(channel)])

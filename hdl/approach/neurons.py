@@ -3,67 +3,68 @@
 from typing import Any
 
 from amaranth.hdl import Array, Module, Mux, Signal, signed
-from amaranth.lib import data
+from amaranth.lib import data, wiring
+from amaranth.lib.wiring import In
 
 from pulsear.golden import leaky
 from pulsear.golden.approach.neurons import NeuronsDesign
-from pulsear.hdl.block import Block
+from pulsear.hdl.datapath import DatapathBlock
 from pulsear.hdl.leaky import Leaky
 from pulsear.hdl.parts import at_least, lookup
 from pulsear.hdl.ram import StateRam
-from pulsear.hdl.streams import moves
+from pulsear.hdl.streams import link, moves
 
 FIRING = data.StructLayout({"above": 1, "fired": 1})
 
 
-class Neurons(Block):
-    """Each neuron's drive in, in turn; whether it is at threshold and whether it fires out.
+class Neurons(DatapathBlock):
+    """Leaky potentials with a threshold and a refractory period.
 
-    Latency 3 clocks; 4 clocks a neuron.
+    Ports:
+        i: each neuron's 15-bit drive in turn.
+        o: for the same neurons, whether it is `above` its threshold, and whether it `fired`. The
+            next drive is taken only after this has gone.
+        allowed: only if `gated`. While it is low no neuron fires. It must hold while `o` waits.
 
-    Attributes:
-        turn: the neuron whose drive is next. It advances as a neuron's output appears.
-        allowed: while a parent holds it low, no neuron fires.
+    Latency and throughput are those of `Leaky`: on its own datapath, a neuron every 4 clocks.
     """
 
-    cycles = Leaky.cycles
+    allowed: Signal
 
-    def __init__(self, design: NeuronsDesign) -> None:
-        self.design = design
-        self._potential = Leaky(design.potential)
-        self.turn = self._potential.slot.value
-        self.allowed = Signal(init=1)
-        super().__init__(signed(leaky.BITS), FIRING)
+    def __init__(self, design: NeuronsDesign, shares: bool = False, gated: bool = False) -> None:
+        self.design, self.gated = design, gated
+        self._potentials = potentials = Leaky(design.potential, shares)
+        self.turns, self.cycles = potentials.turns, potentials.cycles
+        gate = {"allowed": In(1)} if gated else {}
+        super().__init__(signed(leaky.BITS), FIRING, potentials.needs, shares, **gate)
 
     def elaborate(self, platform: Any) -> Module:
         m = Module()
         design = self.design
-        m.submodules.potential = potential = self._potential
-        m.submodules.rest = rest = StateRam(
-            max(1, design.rest.bit_length()), len(design.thresholds)
-        )
+        m.submodules.potentials = potentials = self._potentials
+        self.lend_datapath(m, potentials)
+        link(m, wiring.flipped(self.i), potentials.i, "the neurons' drive")
 
+        # Most neurons have the same threshold, so each value is compared once and then chosen.
         levels = sorted(set(design.thresholds))
-        level = lookup(
-            list(map(levels.index, design.thresholds)), self.turn, len(levels).bit_length()
-        )
-        above = Array(at_least(potential.o.payload, each) for each in levels)[level]
-        resting = Signal(reset_less=True)
-        fired = above & self.allowed & ~resting
-        m.d.sync += resting.eq(rest.r_data.any())
+        numbers = [levels.index(threshold) for threshold in design.thresholds]
+        level = lookup(numbers, potentials.slot, len(levels).bit_length())
+        above = Array(at_least(potentials.o.payload, each) for each in levels)[level]
 
+        steps_bits = max(1, design.rest.bit_length())
+        m.submodules.rest = rest = StateRam(steps_bits, len(design.thresholds))
+        resting = rest.r_data.any()
+        fired = above & ~resting & (self.allowed if self.gated else 1)
         m.d.comb += [
-            potential.i.payload.eq(self.i.payload),
-            potential.i.valid.eq(self.i.valid),
-            self.i.ready.eq(potential.i.ready),
-            potential.o.ready.eq(~self.o.valid),
-            rest.r_addr.eq(self.turn),
-            rest.blank.eq(potential.fresh),
-            rest.w_addr.eq(self.turn),
-            rest.w_en.eq(moves(potential.o)),
+            rest.r_addr.eq(potentials.slot),
+            rest.r_en.eq(~self.o.valid),
+            rest.blank.eq(potentials.fresh),
+            rest.w_addr.eq(potentials.slot),
+            rest.w_en.eq(moves(self.o)),
             rest.w_data.eq(Mux(fired, design.rest, rest.r_data - resting)),
+            self.o.payload.above.eq(above),
+            self.o.payload.fired.eq(fired),
+            self.o.valid.eq(potentials.o.valid),
+            potentials.o.ready.eq(self.o.ready),
         ]
-        m.d.sync += self.o.valid.eq(moves(potential.o) | self.o.valid & ~self.o.ready)
-        with m.If(potential.o.ready):
-            m.d.sync += [self.o.payload.above.eq(above), self.o.payload.fired.eq(fired)]
         return m

@@ -9,49 +9,51 @@ from pulsear.golden.approach.pulses import PulsesDesign
 from pulsear.hdl.block import Block
 from pulsear.hdl.parts import Counter, register
 from pulsear.hdl.ram import StateRam
-from pulsear.hdl.streams import moves
 
 
 class Pulses(Block):
-    """Each channel's envelope in; on a step's last sample, its count out. 3 clocks a value."""
+    """Adds up each channel's envelope. What passes the threshold during a step is its count.
 
-    cycles = 3
+    Ports:
+        i: a 15-bit envelope for each channel in turn. A negative one adds nothing.
+        o: on a step's last sample, each channel's count of pulses.
+
+    Latency is 1 clock, and it takes a value every 3.
+    """
 
     def __init__(self, design: PulsesDesign) -> None:
         self.design = design
+        self.cycles = 3 * design.channels * design.step
         super().__init__(signed(leaky.BITS), design.bits)
 
     def elaborate(self, platform: Any) -> Module:
         m = Module()
-        design = self.design
+        design, envelope = self.design, self.i.payload
         channel, phase = Counter(design.channels, "channel"), Counter(design.step, "phase")
-        m.submodules.charge = ram = StateRam(design.shift + design.bits, design.channels)
-        charge = register(len(ram.r_data), "charge")
-        fresh, fetch, full = Signal(init=1), Signal(init=1), Signal()
-
-        done = full & (self.o.ready | ~phase.last)
-        m.d.sync += [
-            self.i.ready.eq(fetch | self.i.ready & ~self.i.valid),
-            full.eq(moves(self.i) | full & ~done),
-            fetch.eq(done),
-        ]
-        with m.If(self.i.ready):
-            envelope = self.i.payload
-            m.d.sync += charge.eq(Mux(envelope[-1], ram.r_data, ram.r_data + envelope[:-1]))
-        with m.If(done):
-            channel.advance(m)
-            with m.If(channel.last):
-                phase.advance(m)
-                m.d.sync += fresh.eq(0)
-
-        count = charge[design.shift :]
+        m.submodules.charges = ram = StateRam(design.shift + design.bits, design.channels)
+        charge, fresh = register(len(ram.r_data), "charge"), Signal(init=1)
+        remainder, count = charge[: design.shift], charge[design.shift :]
         m.d.comb += [
-            self.o.valid.eq(full & phase.last),
             self.o.payload.eq(count),
             ram.r_addr.eq(channel.value),
             ram.blank.eq(fresh),
             ram.w_addr.eq(channel.value),
-            ram.w_en.eq(full),
-            ram.w_data.eq(Cat(charge[: design.shift], Mux(phase.last, 0, count))),
+            ram.w_data.eq(Cat(remainder, Mux(phase.last, 0, count))),
         ]
+        with m.FSM():
+            with m.State("Read"):
+                m.next = "Add"
+            with m.State("Add"):
+                m.d.comb += self.i.ready.eq(1)
+                m.d.sync += charge.eq(Mux(envelope[-1], ram.r_data, ram.r_data + envelope[:-1]))
+                with m.If(self.i.valid):
+                    m.next = "Write"
+            with m.State("Write"):
+                m.d.comb += ram.w_en.eq(1), self.o.valid.eq(phase.last)
+                with m.If(self.o.ready | ~phase.last):
+                    channel.advance(m)
+                    with m.If(channel.last):
+                        phase.advance(m)
+                        m.d.sync += fresh.eq(0)
+                    m.next = "Read"
         return m

@@ -9,16 +9,22 @@ from pulsear.golden.approach import filterbank, root
 from pulsear.hdl.block import Block
 from pulsear.hdl.parts import register
 from pulsear.hdl.ram import rom
-from pulsear.hdl.streams import moves
+from pulsear.hdl.streams import moves, offer
 
 
 class Root(Block):
-    """A 31-bit value in, a 15-bit one out. 3 clocks a value when loud, and 10 in silence."""
+    """Shifts a magnitude up three bits at a time, then looks up its cube root.
 
-    cycles = root.MOST_SHIFTS + 3
+    Ports:
+        i: a 31-bit value for each channel in turn.
+        o: their 15-bit roots.
+
+    A loud value follows by 2 clocks and takes 3. Each shift adds one, so silence takes 10.
+    """
 
     def __init__(self, design: root.RootDesign) -> None:
         self.design = design
+        self.cycles = design.channels * (root.MOST_SHIFTS + 3)
         super().__init__(signed(filterbank.BITS), signed(leaky.BITS))
 
     def elaborate(self, platform: Any) -> Module:
@@ -32,12 +38,12 @@ class Root(Block):
         m.d.comb += self.i.ready.eq(~busy & ~self.o.valid)
         m.d.sync += [
             busy.eq(moves(self.i) | busy & ~done),
-            self.o.valid.eq(busy & done | self.o.valid & ~self.o.ready),
             shifts.eq(Mux(busy, shifts + 1, 0)),
             magnitude.eq(
                 Mux(busy, magnitude << 3, self.i.payload[root.DROPPED :] ^ sign.as_signed())
             ),
         ]
+        offer(m, self.o, busy & done)
         with m.If(self.i.ready):
             m.d.sync += negative.eq(sign)
 

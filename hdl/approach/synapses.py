@@ -12,7 +12,7 @@ from pulsear.hdl.approach.lm2 import firing_pair
 from pulsear.hdl.block import Block
 from pulsear.hdl.parts import Counter
 from pulsear.hdl.ram import ByteRam
-from pulsear.hdl.streams import moves
+from pulsear.hdl.streams import moves, offer
 
 
 def sum_pair(
@@ -24,11 +24,8 @@ def sum_pair(
     are at `weight`.
     """
     first, second, total = Signal(), Signal(), Signal(signed(9))
-    m.d.sync += [
-        first.eq(wanted & ~first & ~second & ~o.valid),
-        second.eq(first),
-        o.valid.eq(second | o.valid & ~o.ready),
-    ]
+    m.d.sync += first.eq(wanted & ~first & ~second & ~o.valid), second.eq(first)
+    offer(m, o, second)
     with m.If((first | second) & counts):
         m.d.sync += total.eq(total + weight)
     with m.If(moves(o)):
@@ -38,9 +35,14 @@ def sum_pair(
 
 
 class Synapses(Block):
-    """Two firing LM2 neurons in; their summed weights to each CONP neuron out, 4 clocks apart.
+    """Adds up the weights from the two LM2 neurons that fire to every neuron of CONP.
 
-    `load` takes the table of weights first. The pair is taken with the last sum.
+    Ports:
+        load: the table of weights, by array, LM2 neuron and CONP neuron.
+        i: the two that fire, for each array in turn. They are taken with the last sum.
+        o: the gate's drive, then each competitive neuron's.
+
+    Latency is 3 clocks, and the sums come 4 apart.
     """
 
     def __init__(self, design: SynapsesDesign) -> None:

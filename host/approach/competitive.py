@@ -7,11 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pulsear.golden.approach import learning
-from pulsear.golden.approach.detector import classifier, comparisons, ear
 from pulsear.golden.approach.model import Class, Model
 from pulsear.golden.approach.neurons import FIRED
 from pulsear.golden.approach.params import Params
-from pulsear.golden.approach.synapses import SynapsesDesign
 from pulsear.golden.chain import Chain
 from pulsear.golden.params import require
 
@@ -21,7 +19,7 @@ NO_EVENT = 127  # class 0 as a teacher's target, where 0 means that there is no 
 MOST_DRAWN = 10_000  # traces that the first weights are chosen from
 
 
-class Lessons:
+class Examples:
     """Clips as the synapses see them: the LM2's firing, and the right class, on each step."""
 
     def __init__(self, params: Params, clips: Sequence[Clip]) -> None:
@@ -29,7 +27,7 @@ class Lessons:
         self.design = design = self.params.design()
         self.steps = []
         for samples, ticks in clips:
-            firing = Chain(ear(design), comparisons(design))(samples)
+            firing = Chain(design.part(until="lm2"))(samples)
             truth = np.full(len(firing), learning.NONE, np.int8)
             known = ticks.astype(np.int8).repeat(design.events.tick)[: len(firing)]
             truth[: len(known)] = known
@@ -38,8 +36,8 @@ class Lessons:
     def firings(self, model: Model) -> Iterator[tuple[NDArray, NDArray, NDArray]]:
         """For each clip, every firing's step, neuron and right class."""
         for firing, truth in self.steps:
-            stages = (stage for stage in classifier(model) if stage[0] != "events")
-            steps, neurons = np.nonzero(Chain(stages)(firing)[:, 1:] >= FIRED)
+            competition = Chain(model.design.part("lm2", "conp"), model.loaded_weights())
+            steps, neurons = np.nonzero(competition(firing)[:, 1:] >= FIRED)
             yield steps, neurons, truth[steps]
 
     def sampled_weights(self, rng: np.random.Generator) -> NDArray[np.int16]:
@@ -47,9 +45,8 @@ class Lessons:
 
         As in k-means++, a trace unlike those already drawn is the likelier. Twins fire together.
         """
-        network, tick = self.design.network, self.design.events.tick
-        assert isinstance(network, SynapsesDesign)
-        rate = self.params.learning_design().trace_rate
+        network, tick = self.design.drive, self.design.events.tick
+        rate = self.params.learner().rule.trace_rate
         stride = tick * -(-sum(len(truth) for _, truth in self.steps) // (tick * MOST_DRAWN))
         traces = np.concatenate(
             [
@@ -73,48 +70,45 @@ class Lessons:
 
 class Trainer:
     def __init__(
-        self, lessons: Lessons, classes: Sequence[Class], seed: int, start: Model | None = None
+        self, examples: Examples, classes: Sequence[Class], seed: int, start: Model | None = None
     ) -> None:
-        self.lessons, self.classes = lessons, tuple(classes)
+        self.examples, self.classes = examples, tuple(classes)
         self.rng = np.random.default_rng(seed)
-        self.labels = np.zeros(lessons.design.events.neurons, np.int8)
+        self.labels = np.zeros(examples.design.events.neurons, np.int8)
         if start is None:
-            self.weights = lessons.sampled_weights(self.rng)
+            self.weights = examples.sampled_weights(self.rng)
         else:
             self.weights = start.weights["conp.weights"].astype(np.int16) << learning.FINE
 
     def model(self) -> Model:
         coarse = np.clip(self.weights >> learning.FINE, -128, 127).astype(np.int8)
         weights = {"labels": self.labels.copy(), "conp.weights": coarse}
-        return Model(self.lessons.params, self.lessons.design, self.classes, weights)
+        return Model(self.examples.params, self.examples.design, self.classes, weights)
 
     def _epoch(self, teacher: bool) -> None:
-        design, rule = self.lessons.design, self.lessons.params.learning_design()
-        assert isinstance(design.network, SynapsesDesign)
+        design = self.examples.params.learner()
         beta, labels = self.model().beta, np.where(self.labels, self.labels, NO_EVENT)
-        for n in self.rng.permutation(len(self.lessons.steps)):
-            firing, truth = self.lessons.steps[n]
+        for n in self.rng.permutation(len(self.examples.steps)):
+            firing, truth = self.examples.steps[n]
             targets = np.where(truth, truth, NO_EVENT) if teacher else np.minimum(truth, 0)
-            learner = learning.Learner(
-                rule, design.network, design.conp, beta, self.weights, labels
-            )
+            learner = learning.Learner(design, beta, self.weights, labels)
             learner(firing, targets)
 
     def _label(self) -> None:
         """Each neuron takes the class that it fires most for."""
         counts = np.zeros((len(self.labels), len(self.classes) + 1), np.int64)
-        for _, neurons, truth in self.lessons.firings(self.model()):
+        for _, neurons, truth in self.examples.firings(self.model()):
             np.add.at(counts, (neurons[truth >= 0], truth[truth >= 0]), 1)
         self.labels = counts.argmax(axis=1).astype(np.int8)
 
     def compete(self) -> Model:
-        for _ in range(self.lessons.params.learning.epochs):
+        for _ in range(self.examples.params.learning.epochs):
             self._epoch(teacher=False)
         self._label()
         return self.model()
 
     def tune(self) -> Model:
-        for _ in range(self.lessons.params.learning.tuning):
+        for _ in range(self.examples.params.learning.tuning):
             self._epoch(teacher=True)
         return self.model()
 
@@ -126,6 +120,6 @@ def fit(
     seed: int,
     start: Model | None = None,
 ) -> Model:
-    trainer = Trainer(Lessons(params, clips), classes, seed, start)
+    trainer = Trainer(Examples(params, clips), classes, seed, start)
     trainer.compete()
     return replace(trainer.tune(), params=params, design=params.design())

@@ -2,10 +2,12 @@
 
 from pathlib import Path
 
+from pulsear.golden.approach.design import Design
 from pulsear.golden.approach.model import Class, Model
-from pulsear.golden.approach.params import Design, Params
+from pulsear.golden.approach.params import Params
 from pulsear.golden.params import Frozen
 from pulsear.host import model_file
+from pulsear.host.approach import format1
 from pulsear.host.files import PathLike
 
 SHIPPED = {name: Path(__file__).with_name(f"{name}.npz") for name in ("street", "paper")}
@@ -25,6 +27,6 @@ def save(model: Model, path: PathLike) -> None:
 def load(source: PathLike) -> Model:
     """Open a shipped model by its name, or a file."""
     path = SHIPPED.get(source, source) if isinstance(source, str) else source
-    with model_file.opened(path, Model.core) as (data, weights):
+    with model_file.opened(path, Model.core, [format1.migrate]) as (data, weights):
         header = Header.parse(data)
         return Model(header.params, header.design, header.classes, weights)

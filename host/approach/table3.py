@@ -13,7 +13,7 @@ from pulsear.golden.approach.params import Params
 from pulsear.golden.params import require
 from pulsear.host import audio
 from pulsear.host.approach import iwasa
-from pulsear.host.approach.competitive import Clip, Lessons, Trainer
+from pulsear.host.approach.competitive import Clip, Examples, Trainer
 
 SETTLING = 0.5  # s
 WINDOW = 0.05  # s
@@ -39,7 +39,7 @@ class Trial(NamedTuple):
     unseen: Score | None
 
 
-def lessons(params: Params, sounds: Sounds) -> Lessons:
+def examples(params: Params, sounds: Sounds) -> Examples:
     """Move each sound past the microphone: the first half approaches and the second recedes."""
     tick, clips = params.design().tick_samples, list[Clip]()
     for n, takes in enumerate(sounds.values()):
@@ -47,10 +47,10 @@ def lessons(params: Params, sounds: Sounds) -> Lessons:
             middles = (np.arange(len(sound) // tick) + 0.5) * tick
             truth = (2 * n + 1 + (middles > len(sound) / 2)).astype(np.int8)
             clips.append((audio.quantise(iwasa.pass_by(sound, params.sample_rate)), truth))
-    return Lessons(params, clips)
+    return Examples(params, clips)
 
 
-def score(model: Model, clips: Lessons) -> Score:
+def score(model: Model, clips: Examples) -> Score:
     """Every firing counts, from the first sample on, as in the paper."""
     count, rate = len(model.classes), model.params.step_rate
     matrix = np.zeros((count, count + 1))
@@ -69,11 +69,11 @@ def score(model: Model, clips: Lessons) -> Score:
 
 def trial(params: Params, seed: int, seen: Sounds, unseen: Sounds | None) -> Trial:
     """The paper's protocol: train on one clip of each source, and score on the same clips."""
-    clips = lessons(params, seen)
+    clips = examples(params, seen)
     trainer = Trainer(clips, iwasa.classes(list(seen)), seed)
     competitive = score(trainer.compete(), clips)
     model = trainer.tune()
-    fresh = score(model, lessons(params, unseen)) if unseen else None
+    fresh = score(model, examples(params, unseen)) if unseen else None
     tuned = score(model, clips)
     return Trial(replace(model, params=params, design=params.design()), competitive, tuned, fresh)
 

@@ -4,8 +4,10 @@ from functools import cache
 
 import numpy as np
 
-from pulsear.golden.approach.model import Class, Model, weight_shapes
+from pulsear.golden.approach.model import Class, Model
+from pulsear.golden.approach.params import Params
 from pulsear.golden.approach.presets import PRESETS
+from pulsear.golden.engine.layers import ONE
 
 CLASSES = tuple(Class(s, m) for s in ("a", "b") for m in ("approaching", "receding", "steady"))
 
@@ -14,17 +16,24 @@ def random_model(params, seed=0, spread=40):
     rng = np.random.default_rng(seed)
     design = params.design()
 
-    def draw(name, shape):
-        if name == "labels":
-            return rng.integers(0, len(CLASSES) + 1, shape)
-        if name.endswith(".rate"):
-            return rng.integers(1, 128, shape)
-        return rng.integers(-spread, spread, shape)
+    groups = design.events.groups
 
-    shapes = weight_shapes(design)
-    weights = {name: draw(name, shape).astype(np.int8) for name, shape in shapes.items()}
-    if "readout.weights" in weights:  # keeps the gate open
-        weights["readout.weights"][0], weights["readout.bias"][0] = 0, 1
+    def draw(name, shape):
+        if name == "labels":  # each class is in one group only
+            group = np.arange(shape[0]) * groups // shape[0]
+            labels = rng.integers(0, len(CLASSES) + 1, shape)
+            return np.where(labels % groups == group, labels, 0)
+        if name.startswith("readout.") and not name.endswith(("weights", "bias")):
+            return np.full(shape, ONE * name.endswith(".gain"))
+        if name.endswith((".gain", "_decay")):
+            return rng.integers(0, ONE, shape)
+        return rng.integers(-spread, spread, shape) * (32 if name.endswith(".bias") else 1)
+
+    arrays = design.arrays().items()
+    weights = {name: draw(name, shape).astype(kind) for name, (shape, kind) in arrays}
+    if "readout.weights" in weights:  # keeps the gates open
+        gates = slice(None, None, 1 + params.conp.neurons)
+        weights["readout.weights"][gates], weights["readout.bias"][gates] = 0, 32
     return Model(params, design, CLASSES, weights)
 
 
@@ -99,3 +108,25 @@ SMALL = {
     ),
 }
 SMALL["learning"] = SMALL["sparse"].changed({"learning.on_device": True, "learning.alpha": 1e-4})
+# Steps long enough for the slow stages to share a multiplier and a RAM, and two CONP groups.
+SMALL["shared"] = Params.parse(
+    SMALL["dense"]
+    .changed(
+        {
+            "decimator.factor": 4,
+            "bank.channels": 3,
+            "bank.low": 2500,
+            "bank.high": 4000,
+            "envelope.cutoff": 248.9,
+            "pulses.step": 128,
+            "lso.delay": [0, 0.011, 0.033],
+            "lso.tau": [0, 0.02, 0.05],
+            "lso.compare": [[0, 1, 0], [1, 2, -1], [0, 0, 1]],
+            "network.layers": [{"units": 4, "span": 2}, {"units": 6, "also": ["input"]}],
+            "conp.tau": 0.01,
+            "conp.refractory": 0.003,
+        }
+    )
+    .model_dump()
+    | {"sources": {"a": {"sensitivity": 1}, "b": {"start": 0.02, "stop": 0.03}}}
+)

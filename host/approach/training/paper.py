@@ -1,4 +1,4 @@
-"""Labelled clips as lessons for a model with no layers, which learns by the paper's rule."""
+"""Labelled clips as examples for a model with no layers, which learns by the paper's rule."""
 
 import logging
 from collections.abc import Iterator, Sequence
@@ -33,7 +33,7 @@ def classes_of(clips: Sequence[Clip]) -> list[Class]:
     )
 
 
-def _lessons(
+def _examples(
     params: Params, classes: Sequence[Class], clips: Sequence[Clip]
 ) -> Iterator[competitive.Clip]:
     rate, tick = params.sample_rate, params.design().tick_samples
@@ -63,11 +63,11 @@ def fit(params: Params, clips: Sequence[Clip], seed: int, start: Model | None = 
         clip = clips[n]
         queues.setdefault((clip.source, clip.motion, clip.closest_s is None), []).append(clip)
     in_turn = [clip for clip in chain(*zip_longest(*queues.values())) if clip]
-    lessons, samples = [], 0
-    for lesson in _lessons(params, classes, in_turn):
-        lessons.append(lesson)
-        samples += len(lesson[0])
+    examples, samples = [], 0
+    for example in _examples(params, classes, in_turn):
+        examples.append(example)
+        samples += len(example[0])
         if samples >= MOST_SECONDS * params.sample_rate:
             break
-    log.info("Learning from %d of %d clips", len(lessons), len(clips))
-    return competitive.fit(params, classes, lessons, seed, start)
+    log.info("Learning from %d of %d clips", len(examples), len(clips))
+    return competitive.fit(params, classes, examples, seed, start)

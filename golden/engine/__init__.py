@@ -1,0 +1,1 @@
+"""The engine of integrate-and-fire neurons that runs every layered network."""
