@@ -7,6 +7,7 @@ import numpy as np
 
 from pulsear.api.cores import open_core
 from pulsear.golden.memory import recall
+from pulsear.hdl.core import Core
 from pulsear.sim.simulator import PATIENCE, Simulator
 
 CUES = 1000
@@ -15,10 +16,10 @@ CUES = 1000
 def main() -> None:
     rng = np.random.default_rng(1)
     for power in 3, 7:
-        entry, model = open_core("memory", settings={"power": power})
+        _, model = open_core("memory", settings={"power": power})
         targets = model.patterns[rng.integers(100, size=CUES)]
         cues = targets * rng.permuted(np.tile(np.repeat([-1, 1], [30, 70]), (CUES, 1)), axis=1)
-        run = Simulator(entry.component(model)).start(model.image())
+        run = Simulator(Core(model.graph)).start(model.image())
         start = run.counters.clock
         parts = run.send(recall.to_words(cues).view(np.int16).ravel()), run.finish()
         clocks = (run.counters.clock - start - PATIENCE) / CUES  # it ends on that many idle ones

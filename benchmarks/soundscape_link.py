@@ -16,7 +16,7 @@ from pulsear.golden.device import frames
 def main(model_file: str, sound: str) -> None:
     entry, model = open_core("soundscape", model_file)
     blocks = list(islice(entry.read(sound, model), 1))
-    expected, ends = entry.golden(model)(blocks[0]), []
+    expected, ends = model.golden()(blocks[0]), []
     with connect("sim", entry, model) as connection:
         connection.restart()
         read, count, got = connection.read, 0, []

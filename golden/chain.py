@@ -8,33 +8,53 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pulsear.golden.graph import INPUT, Graph
-from pulsear.golden.stage import Stage, Weights
+from pulsear.golden.stage import Golden, Stage, Weights
 
 BLOCK = 12288  # inputs at a time, so that every stage's output stays in the processor's cache
 WORTH_A_CALL = 2048  # values; a stage with fewer waiting would spend its time on being called
+NOTHING = np.empty(0, np.int32)
 
 
 def _joined(parts: Sequence[NDArray]) -> NDArray:
-    filled = [part for part in parts if part.size] or parts[:1]
-    if not filled:
-        return np.empty(0, np.int32)
+    """Empty parts are left out, as their shape and type may be those of `NOTHING`."""
+    if len(parts) == 1:
+        return parts[0]
+    filled = [part for part in parts if part.size] or parts[:1] or [NOTHING]
     return filled[0] if len(filled) == 1 else np.concatenate(filled)
 
 
+class _Runner:
+    """One stage's golden model, and what waits at each of its input ports."""
+
+    def __init__(self, stage: Stage, model: Golden) -> None:
+        self.model, self.streams = model, stage.streams.items()
+        self.queues: list[list[NDArray]] = [[] for _ in stage.inputs]
+        self.waiting = 0  # values, at all ports together
+
+    def run(self) -> dict[str, NDArray]:
+        """Give it all that waits, and return what it gives on each output port."""
+        result = self.model(*map(_joined, self.queues))
+        for queue in self.queues:
+            queue.clear()
+        self.waiting = 0
+        return result if isinstance(result, dict) else {"o": result}
+
+
 class Chain:
-    """Runs each stage's golden model in turn. Any split of the input gives the same bits."""
+    """Runs each stage's golden model in turn. Any split of the input gives the same bits.
+
+    A stage with several input ports gets whatever has reached each, and keeps what it cannot use
+    yet. The stages of a loop run again until nothing is left in it.
+    """
 
     def __init__(self, graph: Graph, weights: Weights = MappingProxyType({})) -> None:
         self.graph, self.streams = graph, graph.streams
         self.models = {stage.name: stage.design.golden(weights) for stage in graph.stages}
-        # What each stream has given that each of its takers has not had yet.
-        self._waiting: dict[str, dict[str, list[NDArray]]] = defaultdict(dict)
-        for stage in graph.stages:
-            for stream in stage.inputs:
-                self._waiting[stream][stage.name] = []
-        self._returning = [
-            parts for stream in graph.returning for parts in self._waiting[stream].values()
-        ]
+        self._runners = [_Runner(stage, self.models[stage.name]) for stage in graph.stages]
+        self._takers: dict[str, list[tuple[_Runner, list[NDArray]]]] = defaultdict(list)
+        for stage, runner in zip(graph.stages, self._runners, strict=True):
+            for stream, queue in zip(stage.inputs, runner.queues, strict=True):
+                self._takers[stream].append((runner, queue))
 
     def trace(self, x: NDArray) -> dict[str, NDArray]:
         """Advance over `x`, and return what moved on every stream."""
@@ -48,33 +68,41 @@ class Chain:
     def _advance(self, blocks: Sequence[NDArray], wanted: Sequence[str]) -> dict[str, NDArray]:
         kept: dict[str, list[NDArray]] = {name: [] for name in wanted}
         for n, block in enumerate(blocks, 1):
-            self._pass(block, kept, 0 if n == len(blocks) or self._returning else WORTH_A_CALL)
-            while any(part.size for parts in self._returning for part in parts):
-                self._pass(block[:0], kept, 0)
+            self._give(INPUT, block, kept)
+            self._pass(kept, WORTH_A_CALL if n < len(blocks) else 0)
+        while self._pass(kept, 1):  # only a loop leaves anything waiting
+            pass
         return {name: _joined(parts) for name, parts in kept.items()}
 
-    def _pass(self, block: NDArray, kept: dict[str, list[NDArray]], least: int) -> None:
-        """Run every stage that has at least so many values waiting."""
-        self._give(INPUT, block, kept)
-        for stage in self.graph.stages:
-            if sum(part.size for part in self._waiting[stage.inputs[0]][stage.name]) >= least:
-                self._run(stage, kept)
-
-    def _run(self, stage: Stage, kept: dict[str, list[NDArray]]) -> None:
-        inputs = []
-        for stream in stage.inputs:
-            parts = self._waiting[stream][stage.name]
-            inputs.append(_joined(parts))
-            parts.clear()
-        result = self.models[stage.name](*inputs)
-        for port, stream in stage.streams.items():
-            self._give(stream, result[port] if isinstance(result, dict) else result, kept)
+    def _pass(self, kept: dict[str, list[NDArray]], least: int) -> bool:
+        """Run every stage that has at least so many values waiting, and say whether any had."""
+        ran = False
+        for runner in self._runners:
+            if runner.waiting >= least:
+                given, ran = runner.run(), True
+                for port, stream in runner.streams:
+                    self._give(stream, given[port], kept)
+        return ran
 
     def _give(self, stream: str, values: NDArray, kept: dict[str, list[NDArray]]) -> None:
-        for parts in self._waiting[stream].values():
-            parts.append(values)
+        for runner, queue in self._takers[stream]:
+            queue.append(values)
+            runner.waiting += values.size
         if stream in kept:
             kept[stream].append(values)
+
+
+class WholeRows:
+    """Gathers values, however they are split, into rows. A row's beginning waits for its end."""
+
+    def __init__(self, columns: int, dtype: type[np.integer]) -> None:
+        self.columns, self.held = columns, np.empty(0, dtype)
+
+    def __call__(self, values: NDArray) -> NDArray:
+        joined = np.concatenate([self.held, values.ravel().astype(self.held.dtype)])
+        whole = len(joined) - len(joined) % self.columns
+        self.held = joined[whole:]
+        return joined[:whole].reshape(-1, self.columns)
 
 
 def in_blocks(function: Callable[[NDArray], NDArray], x: NDArray, rows: int = BLOCK) -> NDArray:

@@ -31,7 +31,7 @@ class Graph(Frozen):
     """
 
     stages: tuple[Stage, ...] = Field(min_length=1, max_length=64)
-    sample_rate: int = Field(default=0, ge=0, le=192_000)  # 0 if the input is not sound
+    sample_rate: int = Field(default=0, ge=0, le=192_000)  # 0 if the input keeps no time
     microphones: int = Field(default=0, ge=0, le=2)  # with two, their samples alternate
 
     @field_validator("stages")

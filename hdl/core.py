@@ -3,7 +3,7 @@
 import pkgutil
 from typing import Any
 
-from amaranth.hdl import C, Module, Value
+from amaranth.hdl import Module
 from amaranth.lib import stream, wiring
 
 from pulsear.golden.graph import INPUT, Graph
@@ -11,7 +11,7 @@ from pulsear.golden.stage import StageDesign
 from pulsear.hdl.block import Block
 from pulsear.hdl.budget import Budget
 from pulsear.hdl.datapath import Datapath, DatapathBlock
-from pulsear.hdl.streams import Fork, link
+from pulsear.hdl.streams import Fork, link, share_load
 
 
 def create(design: StageDesign, shares: bool = False) -> Block:
@@ -68,7 +68,8 @@ class Core(Block):
         for name, source in {INPUT: wiring.flipped(self.i), **self.taps}.items():
             takers = self._takers(name) + [wiring.flipped(self.o)] * (name == self.graph.output)
             self._distribute(m, name, source, takers)
-        self._route_weights(m)
+        loading = [block for block in self.blocks.values() if "load" in block.signature.members]
+        share_load(m, self.load, [block.load for block in loading])
         if self._sharers:
             needs = [block.needs for block in self._sharers.values()]
             m.submodules.shared = shared = Datapath(needs)
@@ -86,15 +87,3 @@ class Core(Block):
             link(m, source, takers[0], name)
         elif not source.signature.always_ready:
             m.d.comb += source.ready.eq(1)
-
-    def _route_weights(self, m: Module) -> None:
-        """Each byte goes to the first block that still wants any."""
-        wanted: Value = C(0)
-        for block in self.blocks.values():
-            if "load" in block.signature.members:
-                m.d.comb += [
-                    block.load.payload.eq(self.load.payload),
-                    block.load.valid.eq(self.load.valid & ~wanted),
-                ]
-                wanted = wanted | block.load.ready
-        m.d.comb += self.load.ready.eq(wanted)

@@ -1,8 +1,9 @@
 """The few things that every block does with streams."""
 
+from collections.abc import Sequence
 from typing import Any
 
-from amaranth.hdl import Cat, Module, Signal, Value, ValueLike
+from amaranth.hdl import C, Cat, Module, Signal, Value, ValueLike
 from amaranth.lib import data, stream, wiring
 from amaranth.lib.wiring import In, Out
 
@@ -35,11 +36,20 @@ def offer(m: Module, link: stream.Interface, when: ValueLike, payload: Any = Non
 
 
 def link(m: Module, source: stream.Interface, sink: stream.Interface, what: str) -> None:
-    """Connect two streams. `wiring.connect` compares only widths; this compares signs and fields."""
+    """Connect two streams. `wiring.connect` compares only widths; this also signs and fields."""
     given, taken = source.payload.shape(), sink.payload.shape()
     if given != taken:
         raise TypeError(f"{what} carries {given!r}, but its taker wants {taken!r}")
     wiring.connect(m, source, sink)
+
+
+def share_load(m: Module, load: stream.Interface, takers: Sequence[stream.Interface]) -> None:
+    """Give each byte of `load` to the first of these `load` ports that still wants any."""
+    wanted: Value = C(0)
+    for taker in takers:
+        m.d.comb += taker.payload.eq(load.payload), taker.valid.eq(load.valid & ~wanted)
+        wanted = wanted | taker.ready
+    m.d.comb += load.ready.eq(wanted)
 
 
 class Fork(wiring.Component):

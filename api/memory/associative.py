@@ -8,8 +8,9 @@ from numpy.typing import ArrayLike, NDArray
 
 from pulsear.golden.errors import InputError
 from pulsear.golden.memory import recall, rules
-from pulsear.golden.memory.recall import MOST, MOST_POWER, Model
+from pulsear.golden.memory.recall import Model
 from pulsear.golden.memory.rules import STEPS, Rule
+from pulsear.golden.memory.stages import MOST, MOST_POWER
 from pulsear.golden.params import require
 from pulsear.host.files import PathLike
 from pulsear.host.memory import store
@@ -102,7 +103,7 @@ class Memory:
         state = 2 * state - 1 if self._bits else state
         require(state.any(), "the cue says nothing")
         if self._fixed_point and (np.abs(state) == 1).all():
-            words = recall.Recall(self.model).trace(recall.to_words(state))["states"]
+            words = self.model.golden().trace(recall.to_words(state))["states"]
             steps = [recall.from_words(words, state.size)]
         else:
             steps = list(

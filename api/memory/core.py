@@ -11,7 +11,6 @@ from pulsear.api.memory.associative import Memory
 from pulsear.golden.memory import recall
 from pulsear.golden.memory.recall import Model
 from pulsear.golden.params import require
-from pulsear.hdl.memory.recall import Recall
 from pulsear.host.files import PathLike
 from pulsear.host.memory import store
 from pulsear.host.settings import Settings, gather
@@ -38,7 +37,7 @@ def _load(source: Memory | Model | PathLike, settings: Settings, config: PathLik
 
 
 def _read(path: PathLike, model: Model) -> Iterator[NDArray]:
-    cues, neurons = store.read_patterns(path), model.design.neurons
+    cues, neurons = store.read_patterns(path), model.neurons
     require(
         cues.shape[1] == neurons, f"{path}: {cues.shape[1]} values, but a pattern has {neurons}"
     )
@@ -46,11 +45,4 @@ def _read(path: PathLike, model: Model) -> Iterator[NDArray]:
         yield recall.to_words(cues[start : start + 16]).view(np.int16)
 
 
-ENTRY = Entry(
-    default="random",
-    load=_load,
-    read=_read,
-    golden=recall.Recall,
-    component=lambda model: Recall(model.design),
-    microphone=False,
-)
+ENTRY = Entry(default="random", load=_load, read=_read)

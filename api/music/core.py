@@ -7,9 +7,7 @@ from numpy.typing import NDArray
 from pulsear.api.cores import Entry
 from pulsear.golden.music import kind, notes, paper
 from pulsear.golden.music.model import Model
-from pulsear.golden.music.network import Inference as Golden
 from pulsear.golden.params import require
-from pulsear.hdl.music.inference import Inference
 from pulsear.host.files import PathLike
 from pulsear.host.music import sounds, store
 from pulsear.host.settings import Settings, gather
@@ -34,7 +32,4 @@ ENTRY = Entry(
     default="music",
     load=_load,
     read=lambda path, model: (block for block in _read(path, model) if block.size),
-    golden=lambda model: Golden(model.table()),
-    component=lambda model: Inference(each.centres.shape for each in model.networks.values()),
-    microphone=False,
 )

@@ -11,11 +11,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pulsear.golden.chain import Chain, in_blocks
+from pulsear.golden.graph import Graph
 from pulsear.golden.kernel import kernel
+from pulsear.golden.music.frames import RATE
 from pulsear.golden.music.fuzzy import Rules
-from pulsear.golden.packets import packets
+from pulsear.golden.packets import PacketsDesign
 from pulsear.golden.params import require
-from pulsear.golden.softmin import Softmin, SoftminDesign, round_starts
+from pulsear.golden.softmin import SoftminDesign
+from pulsear.golden.stage import Array, Frame, Golden, Stage, StageDesign, Weights
 
 NETWORKS, RULES, COLUMNS = 4, 32, 32  # column 0 is the bias
 RUN = 1 << 8
@@ -25,9 +28,8 @@ LOGIT = 256  # an output, weight or bias of 1
 BITS = 15  # of a cost and of an output
 MIDDLE = 1 << BITS - 1  # is added to outputs, so that the divider needs no signs
 DISTANCE_SHIFT, COST_SHIFT, OUTPUT_SHIFT = 3, 10, 5
-LAST = 1 << 7  # in the sharpness of a network's last rule, column 0
-ENTRY = np.dtype([("centre", "i1"), ("sharpness", "u1"), ("weight", "<i2")])
-SOFTMIN = SoftminDesign(RULES, tag_bits=BITS, cost_bits=BITS, peak=1023)
+LAST_RULE = 1 << 7  # in the image, beside each sharpness of a network's last rule
+SOFTMIN = SoftminDesign(entries=RULES, tag_bits=BITS, cost_bits=BITS, peak=1023)
 
 
 def _integers(values: NDArray, one: int, kind: type[np.signedinteger]) -> NDArray:
@@ -72,7 +74,7 @@ class Network:
 
     def __call__(self, features: NDArray) -> NDArray[np.float32]:
         """The log-odds for each row of features."""
-        infer = Inference(table([self]))
+        infer = Chain(GRAPH, table([self]))
 
         def judge(rows: NDArray) -> NDArray:
             return infer(self.records(rows).ravel()).astype(np.uint8).view("<i2")
@@ -81,23 +83,21 @@ class Network:
         return output.reshape(features.shape[:-1]) / np.float32(LOGIT)
 
 
-def table(networks: Sequence[Network | None]) -> NDArray:
-    """The gateware's memory. A network that is missing has one rule, which gives 0."""
-    entries = np.zeros((NETWORKS, RULES, COLUMNS), ENTRY)
-    counts = np.ones(NETWORKS, int)
+def table(networks: Sequence[Network]) -> Weights:
+    """A core's weights. A network that is missing has one rule, which gives 0."""
+    arrays = {name: np.zeros(*form) for name, form in RulesDesign().arrays().items()}
+    arrays["rules"][:] = 1
     for n, network in enumerate(networks):
-        if network:
-            counts[n], inputs = network.centres.shape
-            used = entries[n, : counts[n], : inputs + 1]
-            used["centre"][:, 1:], used["sharpness"][:, 1:] = network.centres, network.sharpness
-            used["weight"] = np.column_stack([network.biases, network.weights])
-    entries["sharpness"][np.arange(NETWORKS), counts - 1, 0] = LAST
-    return entries
+        rules, inputs = network.centres.shape
+        arrays["rules"][n], arrays["weights"][n, :rules, 0] = rules, network.biases
+        for name in "centres", "sharpness", "weights":
+            arrays[name][n, :rules, 1 : inputs + 1] = getattr(network, name)
+    return arrays
 
 
 @kernel
 def _fire(
-    words: NDArray, x: NDArray, centres: NDArray, sharp: NDArray, weights: NDArray
+    words: NDArray, x: NDArray, rules: NDArray, centres: NDArray, sharp: NDArray, weights: NDArray
 ) -> NDArray:
     """Rows of cost, consequent and `last`. x[0] counts the inputs of the record so far."""
     out, done = np.empty((np.count_nonzero(words & RUN) * RULES, 3), np.int32), 0
@@ -107,47 +107,85 @@ def _fire(
             x[x[0]] = np.int8(word)
             continue
         n = word % NETWORKS
-        for j in range(RULES):
+        for j in range(rules[n]):
             cost, y = 0, weights[n, j, 0] << OUTPUT_SHIFT
             for i in range(1, x[0] + 1):
                 cost += ((x[i] - centres[n, j, i]) * sharp[n, j, i] >> DISTANCE_SHIFT) ** 2
                 y += x[i] * weights[n, j, i]
             out[done, 0] = min(cost >> COST_SHIFT, 2 * MIDDLE - 1)
             out[done, 1] = min(max(y >> OUTPUT_SHIFT, -MIDDLE), MIDDLE - 1) + MIDDLE
-            out[done, 2] = sharp[n, j, 0] == LAST
+            out[done, 2] = j == rules[n] - 1
             done += 1
-            if sharp[n, j, 0] == LAST:
-                break
         x[0] = 0
     return out[:done]
 
 
-class Firing:
-    """Records in; for each rule its cost, tagged with its consequent."""
+class RulesDesign(StageDesign):
+    """Records in; for each rule its cost, tagged with its consequent.
 
-    def __init__(self, entries: NDArray) -> None:
-        self.fields = [entries[name].astype(np.int32) for name in ("centre", "sharpness", "weight")]
-        self.x = np.zeros(COLUMNS, np.int32)
+    The networks' sizes are weights, and any word may end a record, so each word may give a round.
+    """
 
-    def __call__(self, words: NDArray[np.int16]) -> NDArray[np.int32]:
-        return SOFTMIN.pack(*_fire(words.ravel(), self.x, *self.fields).T)
+    component = "pulsear.hdl.music.rules:Rules"
+
+    @property
+    def gives(self) -> Frame:
+        return SOFTMIN.takes
+
+    def arrays(self) -> dict[str, Array]:
+        shape = NETWORKS, RULES, COLUMNS
+        return {
+            "rules": Array((NETWORKS,), np.uint8),  # how many each network has
+            "centres": Array(shape),
+            "sharpness": Array(shape),
+            "weights": Array(shape, np.int16),
+        }
+
+    def image(self, weights: Weights) -> bytes:
+        """A centre and a sharpness for every column of every rule, and then all the weights."""
+        sharpness = weights["sharpness"].astype(np.uint8)
+        sharpness[np.arange(NETWORKS), weights["rules"] - 1] |= LAST_RULE
+        memberships = np.stack([weights["centres"].view(np.uint8), sharpness], axis=-1)
+        return memberships.tobytes() + weights["weights"].astype("<i2").tobytes()
+
+    def golden(self, weights: Weights) -> Golden:
+        arrays = [weights[name].astype(np.int32) for name in self.arrays()]
+        record = np.zeros(COLUMNS, np.int32)
+        return lambda words: SOFTMIN.pack(*_fire(words.ravel(), record, *arrays).T)
 
 
 def weighted_mean(words: NDArray) -> NDArray[np.int16]:
     """Each record's consequents, weighted by the normalised strengths and rounded down."""
     strength, y, last = SOFTMIN.unpack(words)
-    top, bottom = np.add.reduceat([strength * y, strength], round_starts(last), axis=1)
+    starts = np.flatnonzero(np.roll(last, 1))
+    top, bottom = np.add.reduceat([strength * y, strength], starts, axis=1)
     return (top // bottom - MIDDLE).astype(np.int16)
 
 
-class Inference(Chain):
-    """Records in; a packet with the output of each."""
+class MeanDesign(StageDesign):
+    """Rounds of strengths and consequents in; the network's output for each."""
 
-    def __init__(self, entries: NDArray) -> None:
-        stages = {
-            "rules": Firing(entries),
-            "strengths": Softmin(SOFTMIN),
-            "mean": weighted_mean,
-            "packets": lambda y: packets(y[:, None]),
-        }
-        super().__init__(stages.items())  # type: ignore[arg-type]
+    component = "pulsear.hdl.music.mean:Mean"
+
+    @property
+    def takes(self) -> Frame:
+        return SOFTMIN.gives
+
+    @property
+    def gives(self) -> Frame:
+        return Frame(1, 1)
+
+    def golden(self, weights: Weights) -> Golden:
+        return weighted_mean
+
+
+# Records in; a packet with the output of each. Every model runs on this one graph.
+GRAPH = Graph(
+    stages=(
+        Stage.of("rules", RulesDesign()),
+        Stage.of("strengths", SOFTMIN),
+        Stage.of("mean", MeanDesign()),
+        Stage.of("packets", PacketsDesign(words=1)),
+    ),
+    sample_rate=RATE,
+)

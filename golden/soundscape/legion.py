@@ -21,6 +21,7 @@ from scipy.sparse.csgraph import connected_components
 from pulsear.golden.kernel import kernel
 from pulsear.golden.params import SYNTHESIS, Frozen, UInt15, param
 from pulsear.golden.soundscape.grid import Grid
+from pulsear.golden.stage import Frame, Golden, StageDesign, Weights
 
 STEP = 0.25
 X_ONE, X_BITS = 64, 9
@@ -41,7 +42,11 @@ Flow = Annotated[int, Field(ge=0, lt=2 * INHIBITS)]
 Drive = Annotated[int, Field(ge=0, lt=1 << 16)]
 
 
-class LegionDesign(Frozen):
+class LegionDesign(StageDesign):
+    """A bit of stimulus for each node in; after `steps`, a byte for each oscillator out."""
+
+    component = "pulsear.hdl.soundscape.legion:Legion"
+
     grid: Grid
     steps: int = Field(ge=1, le=4095)
     flow: tuple[Flow, ...] = Field(min_length=1 << FLOW_BITS, max_length=1 << FLOW_BITS)
@@ -49,6 +54,13 @@ class LegionDesign(Frozen):
     keep: UInt15  # of y, each step
     rise: int = Field(ge=0, lt=1 << 30)
     hold: int = Field(ge=1, le=16)  # steps for which the inhibitor outlasts its cause
+
+    @property
+    def takes(self) -> Frame:
+        return Frame(1, self.grid.nodes)
+
+    def golden(self, weights: Weights) -> Golden:
+        return Legion(self)
 
 
 def _constant(default: float, meaning: str, low: float, high: float) -> Any:

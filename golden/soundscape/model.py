@@ -2,21 +2,30 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 from pydantic import model_validator
 
-from pulsear.golden.device.image import fingerprint_of
+from pulsear.golden.graph import Graph
+from pulsear.golden.model import GraphModel
 from pulsear.golden.params import RETRAINING, Frozen, param, require
 from pulsear.golden.soundscape import bands
-from pulsear.golden.soundscape.binarise import BinariseDesign, BinariseParams
+from pulsear.golden.soundscape.answers import AnswersDesign
+from pulsear.golden.soundscape.binarise import (
+    BinariseDesign,
+    BinariseParams,
+    BinariseRule,
+    SimilarityDesign,
+)
 from pulsear.golden.soundscape.features import SIZE, FeatureParams
 from pulsear.golden.soundscape.grid import LONGEST_SIDE, Grid
 from pulsear.golden.soundscape.habituation import Habituation
 from pulsear.golden.soundscape.legion import LegionDesign, LegionParams
 from pulsear.golden.soundscape.som import WORDS, LearningParams, SomDesign, Thresholds
+from pulsear.golden.stage import Stage, Weights
 
 MOST_NODES = 166  # fill the four SPRAMs
 
@@ -40,10 +49,10 @@ class MapParams(Frozen):
 
 
 class Design(Frozen):
-    """Everything that the bitstream depends on."""
+    """The integers that a map's file stores, and from which its graph is made."""
 
     som: SomDesign
-    binarise: BinariseDesign
+    binarise: BinariseRule
     legion: LegionDesign
 
     @model_validator(mode="after")
@@ -72,7 +81,7 @@ class Params(Frozen):
 
 
 @dataclass(frozen=True, eq=False)
-class Model:
+class Model(GraphModel):
     params: Params
     design: Design
     bands: range  # those that it listens to
@@ -81,7 +90,6 @@ class Model:
     weights: NDArray[np.int8]
 
     core = "soundscape"
-    sample_rate = WORDS  # words for each second of sound
 
     def __post_init__(self) -> None:
         axes = self.habituation.damping.size
@@ -95,9 +103,24 @@ class Model:
     def grid(self) -> Grid:
         return self.design.som.grid
 
-    @property
-    def shape(self) -> bytes:
-        return fingerprint_of(self.design.model_dump_json())
+    @cached_property
+    def graph(self) -> Graph:
+        """Feature vectors in, two bytes a word. For each, a packet of its match and oscillators."""
+        design, nodes = self.design, self.grid.nodes
+        return Graph(
+            stages=(
+                Stage.of("som", design.som, outputs={"weights": "map", "match": "match"}),
+                Stage.of("similarity", SimilarityDesign()),
+                Stage.of("binarise", BinariseDesign(rule=design.binarise, nodes=nodes)),
+                Stage.of("legion", design.legion),
+                Stage.of("packets", AnswersDesign(nodes=nodes), "legion", "match"),
+            ),
+            sample_rate=WORDS,  # for each second of sound
+        )
+
+    def loaded_weights(self) -> Weights:
+        limits = np.array([self.thresholds.start, self.thresholds.stop], np.int32)
+        return {"thresholds": limits, "map": self.weights}
 
     def changed(self, settings: Mapping[str, Any]) -> Self:
         """The same weights under other parameters. Those that need retraining are refused."""
@@ -110,7 +133,3 @@ class Model:
 
     def rare_above(self, squared: int) -> Self:
         return replace(self, thresholds=self.thresholds.model_copy(update={"rare": squared}))
-
-    def image(self) -> bytes:
-        """What the gateware takes on its `load` stream."""
-        return self.thresholds.image() + self.design.som.image(self.weights)

@@ -6,11 +6,13 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field
 
+from pulsear.golden.chain import WholeRows
 from pulsear.golden.kernel import kernel
 from pulsear.golden.params import SYNTHESIS, Frozen, param
 from pulsear.golden.soundscape.features import SIZE
 from pulsear.golden.soundscape.grid import REACH, Grid
 from pulsear.golden.soundscape.habituation import SPREAD
+from pulsear.golden.stage import Array, Frame, Golden, StageDesign, Weights
 
 WORDS = SIZE // 2  # of input for one vector: two features each, the first in the low byte
 DISTANCE_BITS = 26  # of a squared distance
@@ -29,13 +31,15 @@ class Thresholds(Frozen):
     stop: Squared  # T2: at or below this, it stops
     rare: Squared
 
-    def image(self) -> bytes:
-        """T1 and T2, inverted so that an adder compares them."""
-        both = self.start, self.stop
-        return b"".join((~t).to_bytes(MATCH_BYTES, "little", signed=True) for t in both)
 
+class SomDesign(StageDesign):
+    """Words of two features in; after each vector, its least squared distance and every node's.
 
-class SomDesign(Frozen):
+    Port `match` gives a vector's `MATCH_BYTES`, and `weights` the map that it was compared with.
+    """
+
+    component = "pulsear.hdl.soundscape.som:Som"
+
     grid: Grid
     # By the squared spacing from the best-matching unit.
     rates: tuple[Rate, ...] = Field(min_length=REACH**2 + 1, max_length=REACH**2 + 1)
@@ -50,10 +54,28 @@ class SomDesign(Frozen):
     def slots(self) -> int:
         return self.grid.nodes + sum(SPARE)
 
-    def image(self, weights: NDArray[np.int8]) -> bytes:
-        """The inverted weights, word by word and then node by node. One slot is in flight."""
-        pairs = (~weights).reshape(-1, WORDS, 2).swapaxes(0, 1)
-        return np.pad(pairs, [(0, 0), SPARE, (0, 0)]).tobytes()[:-2]
+    @property
+    def takes(self) -> Frame:
+        return Frame(1, WORDS)
+
+    @property
+    def gives(self) -> Frame:
+        """The distances pass through the next stages one by one, so each is a row."""
+        return Frame(1 + self.grid.nodes, 1)
+
+    def arrays(self) -> dict[str, Array]:
+        return {"thresholds": Array((2,), np.int32), "map": Array((self.grid.nodes, SIZE))}
+
+    def image(self, weights: Weights) -> bytes:
+        """T1 and T2, then the map, word by word and then slot by slot. One slot is in flight."""
+        pairs = weights["map"].reshape(-1, WORDS, 2).swapaxes(0, 1)
+        ring = np.pad(pairs, [(0, 0), SPARE, (0, 0)]).tobytes()[:-2]
+        return weights["thresholds"].astype("<u4").tobytes() + ring
+
+    def golden(self, weights: Weights) -> Golden:
+        start, stop = weights["thresholds"].tolist()
+        thresholds = Thresholds(start=start, stop=stop, rare=0)  # only the host judges rarity
+        return Search(Som(self, thresholds, weights["map"]), self.grid)
 
 
 class LearningParams(Frozen):
@@ -137,3 +159,32 @@ class Som:
         matches = Matches(*_learn(vectors, self.weights, self.rates, self.limits, self.learning))
         self.learning = bool(matches.learning[-1]) if len(vectors) else self.learning
         return matches
+
+
+def words(vectors: NDArray[np.int8]) -> NDArray[np.int16]:
+    """Rows of features as the core takes them."""
+    return np.ascontiguousarray(vectors).view("<i2")
+
+
+def mark_best(squared: NDArray[np.int32]) -> NDArray[np.int32]:
+    """(vectors, nodes) to (vectors, 1 + nodes), the least first."""
+    return np.column_stack([squared.min(axis=1) | BEST, squared])
+
+
+class Search:
+    """A `Som` as a stage: it takes words, and gives what the gateware does on each port."""
+
+    def __init__(self, som: Som, grid: Grid) -> None:
+        self.som, self.codes, self.rows = som, grid.codes(), WholeRows(WORDS, np.int16)
+
+    def __call__(self, block: NDArray[np.int16]) -> dict[str, NDArray]:
+        vectors, nodes = self.rows(block).view(np.int8), len(self.codes)
+        maps = np.empty((len(vectors), WORDS, nodes), np.int16)
+        squared = np.empty((len(vectors), nodes), np.int32)
+        match = np.empty((len(vectors), MATCH_BYTES), np.uint8)
+        for t, vector in enumerate(vectors):
+            maps[t] = words(self.som.weights).T
+            (squared[t],), (learning,) = self.som(vector[None])
+            best = squared[t].argmin()
+            match[t] = *int(squared[t, best]).to_bytes(4, "little"), self.codes[best], learning
+        return {"weights": maps.reshape(-1, WORDS * nodes), "match": match, "o": mark_best(squared)}

@@ -2,54 +2,70 @@
 
 from typing import Any
 
-from amaranth.hdl import Cat, Module, Signal
+from amaranth.hdl import Module, Signal
 
-from pulsear.golden.memory.recall import LOG_SHIFT, Design
 from pulsear.golden.memory.rules import RISE, STEPS
+from pulsear.golden.memory.stages import LOG_SHIFT, CostsDesign, logarithms
 from pulsear.hdl.block import Block
 from pulsear.hdl.mac import Mac
-from pulsear.hdl.memory.overlaps import overlap
-from pulsear.hdl.parts import Counter, at_least, register
+from pulsear.hdl.memory.payloads import TAG, overlap_layout
+from pulsear.hdl.parts import Counter
 from pulsear.hdl.ram import rom
-from pulsear.hdl.softmin import costs
+from pulsear.hdl.softmin import cost_layout
 from pulsear.hdl.streams import moves
+
+CLOCKS = 4  # for an overlap: one in each state
 
 
 class Costs(Block):
-    """An overlap in, and taken with its cost. `load` takes one byte, the first step's power."""
+    """Multiplies the logarithm of an overlap's size by the power, which rises with each step.
 
-    cycles = 4
+    A cost is offered three clocks after its overlap, and the two are taken together.
 
-    def __init__(self, design: Design) -> None:
-        self.design = design
-        super().__init__(overlap(design), costs(design.softmin), has_weights=True)
+    Ports:
+        load: one byte, the first step's power.
+        i: an `overlap_layout` for each pattern.
+        o: a `softmin.cost_layout` for each, with a `TAG`.
+    """
+
+    def __init__(self, design: CostsDesign) -> None:
+        self.design, self.cycles = design, CLOCKS * design.patterns
+        super().__init__(overlap_layout(design), cost_layout(design.softmin), has_weights=True)
 
     def elaborate(self, platform: Any) -> Module:
         m = Module()
         design, given, out = self.design, self.i.payload, self.o.payload
-        table = rom(m, "logarithms", 15, design.logarithms().tolist())
+        table = rom(m, "logarithms", 15, logarithms(design.neurons).tolist())
         m.submodules.product = product = Mac()
-        power, loaded, step = register(8, "power"), Signal(), Counter(STEPS, "step")
-        with m.If(moves(self.load)):
-            m.d.sync += [power.eq(self.load.payload), loaded.eq(1)]
-
-        waited = Signal(3)  # for the table, and twice for the multiplier
-        m.d.sync += waited.eq(Cat(self.i.valid, waited))
-        with m.If(self.i.valid & ~given.again):
-            m.d.sync += step.value.eq(0)
-        with m.If(moves(self.o)):
-            m.d.sync += waited.eq(0)
-            with m.If(given.last):
-                step.advance(m)
+        first_power, step, tag = Signal(8), Counter(STEPS, "step"), Signal(TAG)
         m.d.comb += [
-            self.load.ready.eq(~loaded),
             table.addr.eq(given.differ),
             product.a.eq(table.data),
-            product.b.eq((power + RISE * step.value)[:8]),
-            self.o.valid.eq(waited[-1]),
-            self.i.ready.eq(moves(self.o)),
-            out.last.eq(given.last),
-            out.tag.eq(Cat(at_least(given.differ, design.neurons // 2 + 1), step.last)),
+            product.b.eq(first_power + RISE * step.value),
+            tag.negative.eq(given.differ > design.neurons // 2),
+            tag.final_step.eq(step.last),
             out.cost.eq(product.o[LOG_SHIFT:]),
+            out.tag.eq(tag),
+            out.last.eq(given.last),
         ]
+        with m.FSM():
+            with m.State("load"):
+                m.d.comb += self.load.ready.eq(1)
+                m.d.sync += first_power.eq(self.load.payload)
+                with m.If(self.load.valid):
+                    m.next = "look_up"
+            with m.State("look_up"), m.If(self.i.valid):
+                with m.If(~given.again):  # a new cue
+                    m.d.sync += step.value.eq(0)
+                m.next = "take_factors"
+            with m.State("take_factors"):
+                m.next = "multiply"
+            with m.State("multiply"):
+                m.next = "give"
+            with m.State("give"):
+                m.d.comb += self.o.valid.eq(1), self.i.ready.eq(self.o.ready)
+                with m.If(moves(self.o)):
+                    with m.If(given.last):
+                        step.advance(m)
+                    m.next = "look_up"
         return m

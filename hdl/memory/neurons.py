@@ -2,87 +2,102 @@
 
 from typing import Any
 
-from amaranth.hdl import C, Cat, Module, Mux, Signal
-from amaranth.lib import data
+from amaranth.hdl import Cat, Module, Mux, Signal
+from amaranth.lib import data, wiring
 
-from pulsear.golden.memory.recall import NEGATIVE, TIRED, Design
+from pulsear.golden.memory.stages import NeuronsDesign
 from pulsear.hdl.block import Block
-from pulsear.hdl.delays import delays
-from pulsear.hdl.mac import Mac
-from pulsear.hdl.memory.overlaps import STATE
-from pulsear.hdl.memory.patterns import Patterns
-from pulsear.hdl.parts import register
+from pulsear.hdl.delayed import delayed
+from pulsear.hdl.loaded_ram import LoadedRam
+from pulsear.hdl.memory.payloads import STATE, TAG
+from pulsear.hdl.parts import Counter
 from pulsear.hdl.ram import StateRam
-from pulsear.hdl.softmin import strengths
-from pulsear.hdl.streams import moves
+from pulsear.hdl.softmin import strength_layout
+from pulsear.hdl.streams import moves, offer
+
+READS = 2  # clocks to read a pull from the list, and then a word of its pattern
 
 
 class Neurons(Block):
-    """A round of pulls in; the words of a state out. A neuron takes pulls + 1 clocks."""
+    """Lists the patterns that pull, and gives each neuron the sign of their sum.
 
-    def __init__(self, design: Design) -> None:
+    With K patterns pulling, a neuron takes K + 1 clocks, and a word three more than its neurons.
+
+    Ports:
+        load: the patterns, each padded to the design's `stride`.
+        i: a `softmin.strength_layout` with a `TAG` for each pattern, in order, at one a clock.
+        o: a `STATE` for each word. It has `again` unless one pattern pulls alone or time is up.
+    """
+
+    gathers = True
+
+    def __init__(self, design: NeuronsDesign) -> None:
         self.design = design
-        self.cycles = design.words * (16 * (design.patterns + 1) + 5)  # if every pattern pulls
-        super().__init__(strengths(design.softmin), STATE, has_weights=True)
+        self.cycles = design.words * (16 * (design.patterns + 1) + READS + 1)  # if all pull
+        super().__init__(strength_layout(design.softmin), STATE, has_weights=True)
 
     def elaborate(self, platform: Any) -> Module:
         m = Module()
-        design, given, signs = self.design, self.i.payload, register(16, "signs")
+        design, given, out = self.design, self.i.payload, self.o.payload
         pull = data.StructLayout(
             {"strength": len(given.strength), "negative": 1, "pattern": range(design.patterns)}
         )
         m.submodules.pulls = pulls = StateRam(pull.size, design.patterns + 1)
-        m.submodules.field = field = Mac(accumulate=True)
-        listed = pull(pulls.r_data)
-        patterns = Patterns(m, design, self.load, listed.pattern)
-        word, pattern = patterns.word, patterns.pattern
-        count, place = Signal.like(pulls.w_addr), Signal.like(pulls.r_addr)
-        running, tired, neuron = Signal(), register(1, "tired"), Signal(4)
-
+        m.submodules.patterns = patterns = LoadedRam(design.patterns * design.stride)
+        wiring.connect(m, wiring.flipped(self.load), patterns.load)
+        pattern, word = Counter(design.patterns, "pattern"), Counter(design.words, "word")
+        neuron = Counter(16, "neuron")
+        count, place = Signal.like(pulls.w_addr), Signal.like(pulls.r_addr)  # of the list
+        arriving, listed, final_step = Signal(pull), pull(pulls.r_data), Signal()
         m.d.comb += [
-            self.i.ready.eq(patterns.loaded & ~running & ~self.o.valid),
+            arriving.strength.eq(given.strength),
+            arriving.negative.eq(TAG(given.tag).negative),
+            arriving.pattern.eq(pattern.value),
             pulls.w_addr.eq(count),
-            pulls.w_en.eq(moves(self.i) & given.strength.any()),
-            pulls.w_data.eq(Cat(given.strength, (given.tag & NEGATIVE).any(), pattern.value)),
+            pulls.w_data.eq(arriving),
             pulls.r_addr.eq(place),
-            self.o.payload.eq(Cat(signs, count[1:].any() & ~tired)),
+            patterns.addr.eq(Cat(word.value, listed.pattern)),
+            out.again.eq((count > 1) & ~final_step),
         ]
-        with m.If(pulls.w_en):
-            m.d.sync += count.eq(count + 1)
-        with m.If(moves(self.i)):
-            m.d.sync += [running.eq(given.last), tired.eq((given.tag & TIRED).any())]
-        with m.If(patterns.stored & word.last | moves(self.i)):
-            pattern.advance(m)
-        with m.If(patterns.stored | moves(self.o)):
-            word.advance(m)
 
-        # After a neuron's pulls comes a clock that takes the sign of their sum and clears it.
-        closing = place == count
-        live = delays(m, running & ~closing, 3, "live", ~running)
-        close = delays(m, running & closing, 3, "close", ~running)
-        # The signs are scaled up: a narrow product is a false loop to the compiled simulator.
-        strength, negative = register(len(given.strength), "strength"), register(1, "negative")
-        m.d.sync += [
-            place.eq(Mux(live[0], place + 1, 0)),
-            strength.eq(listed.strength),
-            negative.eq(listed.negative),
-        ]
-        against = patterns.data.bit_select(neuron, 1) == negative
-        m.d.comb += [
-            field.a.eq(strength),
-            field.b.eq(Cat(C(1 << 14, 15), against)),
-            field.load.eq(~live[3]),
-        ]
-        with m.If(close[2]):
-            m.d.sync += neuron.eq(neuron + 1)
-        with m.If(close[3]):
-            m.d.sync += signs.eq(Cat(signs[1:], ~field.o[-1]))
-            with m.If(neuron == 0):
-                m.d.sync += [running.eq(0), self.o.valid.eq(1)]
-        with m.If(~running):  # drop the seventeenth neuron, which was already under way
-            m.d.sync += neuron.eq(0)
-        with m.If(moves(self.o)):
-            m.d.sync += [self.o.valid.eq(0), running.eq(~word.last)]
-            with m.If(word.last):
-                m.d.sync += count.eq(0)
+        adding, deciding = Signal(), Signal()
+        with m.FSM():
+            with m.State("list"):
+                m.d.comb += self.i.ready.eq(~self.load.ready)
+                with m.If(moves(self.i)):
+                    pattern.advance(m)
+                    with m.If(given.strength.any()):
+                        m.d.comb += pulls.w_en.eq(1)
+                        m.d.sync += count.eq(count + 1)
+                    with m.If(given.last):
+                        m.d.sync += final_step.eq(TAG(given.tag).final_step)
+                        m.next = "sum"
+            with m.State("sum"):
+                with m.If(place != count):
+                    m.d.comb += adding.eq(1)
+                    m.d.sync += place.eq(place + 1)
+                with m.Else():
+                    m.d.comb += deciding.eq(1)
+                    m.d.sync += place.eq(0)
+                    neuron.advance(m)
+                    with m.If(neuron.last):
+                        m.next = "give"
+            with m.State("give"), m.If(moves(self.o)):
+                word.advance(m)
+                m.next = "sum"
+                with m.If(word.last):
+                    m.d.sync += count.eq(0)
+                    m.next = "list"
+
+        # The sum runs two clocks behind those states, as the two RAMs answer.
+        most = design.patterns * design.softmin.peak
+        field = Signal(range(-most, most + 1))
+        strength = delayed(m, listed.strength, 1, "strength")
+        stored = patterns.data.bit_select(delayed(m, neuron.value, READS, "neuron"), 1)
+        upwards = stored != delayed(m, listed.negative, 1, "negative")
+        with m.If(delayed(m, adding, READS, "adding")):
+            m.d.sync += field.eq(field + Mux(upwards, strength, -strength))
+        with m.If(delayed(m, deciding, READS, "deciding")):
+            m.d.sync += out.neurons.eq(Cat(out.neurons[1:], field >= 0)), field.eq(0)
+        offer(m, self.o, delayed(m, deciding & neuron.last, READS, "complete"))
         return m

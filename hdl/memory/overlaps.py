@@ -2,72 +2,84 @@
 
 from typing import Any
 
-from amaranth.hdl import Cat, Module, Mux, Signal, Value
-from amaranth.lib import data
+from amaranth.hdl import Cat, Module, Mux, Signal
+from amaranth.lib import wiring
 
-from pulsear.golden.memory.recall import Design
+from pulsear.golden.memory.stages import OverlapsDesign
 from pulsear.hdl.block import Block
-from pulsear.hdl.delays import delays
-from pulsear.hdl.memory.patterns import Patterns
-from pulsear.hdl.parts import register
+from pulsear.hdl.delayed import delayed
+from pulsear.hdl.loaded_ram import LoadedRam
+from pulsear.hdl.memory.payloads import STATE, overlap_layout
+from pulsear.hdl.parts import Counter
 from pulsear.hdl.ram import StateRam
-from pulsear.hdl.streams import moves
+from pulsear.hdl.streams import moves, offer
 
-STATE = data.StructLayout({"neurons": 16, "again": 1})
-
-
-def overlap(design: Design) -> data.StructLayout:
-    return data.StructLayout({"last": 1, "again": 1, "differ": range(design.neurons + 1)})
-
-
-def _ones(bits: Value) -> Value:
-    half = len(bits) // 2
-    return _ones(bits[:half]) + _ones(bits[half:]) if half else bits
+LATENCY = 3  # clocks from reading a pattern's last word to offering its overlap
 
 
 class Overlaps(Block):
-    """The words of a state in; for each pattern, the number of neurons that differ from it."""
+    """Stores a state, and counts for each pattern the neurons that differ from it.
 
-    def __init__(self, design: Design) -> None:
+    A pattern takes a clock for each word, and at least four.
+
+    Ports:
+        load: the patterns, each padded to the design's `stride`.
+        i: a `STATE` for each word of a state.
+        o: an `overlap_layout` for each pattern, in order.
+    """
+
+    gathers = True
+
+    def __init__(self, design: OverlapsDesign) -> None:
         self.design = design
-        self.cycles = design.words + design.patterns * max(design.words, 7) + 3  # for a state
-        super().__init__(STATE, overlap(design), has_weights=True)
+        self.cycles = design.patterns * max(design.words, LATENCY + 1) + LATENCY
+        super().__init__(STATE, overlap_layout(design), has_weights=True)
 
     def elaborate(self, platform: Any) -> Module:
         m = Module()
         design = self.design
-        again, differ = register(1, "again"), register(design.neurons.bit_length(), "differ")
-        patterns = Patterns(m, design, self.load)
-        word, pattern = patterns.word, patterns.pattern
+        m.submodules.patterns = patterns = LoadedRam(design.patterns * design.stride)
         m.submodules.state = state = StateRam(16, max(2, design.words))
-        running, owed = Signal(), Signal()  # `owed`: a result is on its way or waits at `o`
-
-        # The pipeline never stalls. A pattern's last word waits until its sum has somewhere to go.
-        issue = running & ~(word.last & owed)
-        live, end = delays(m, issue, 1, "live"), delays(m, issue & word.last, 2, "end")
+        wiring.connect(m, wiring.flipped(self.load), patterns.load)
+        word, pattern = Counter(design.words, "word"), Counter(design.patterns, "pattern")
         m.d.comb += [
-            self.i.ready.eq(patterns.loaded & ~running & ~owed),
+            patterns.addr.eq(Cat(word.value, pattern.value)),
             state.w_addr.eq(word.value),
             state.w_en.eq(moves(self.i)),
             state.w_data.eq(self.i.payload.neurons),
             state.r_addr.eq(word.value),
-            self.o.payload.eq(Cat(~running, again, differ)),
         ]
-        with m.If(patterns.stored | moves(self.i) | issue):
-            word.advance(m)
-        with m.If(patterns.stored & word.last | end[0]):
-            pattern.advance(m)
-        with m.If(moves(self.i)):
-            m.d.sync += [running.eq(word.last), again.eq(self.i.payload.again)]
-        with m.If(end[0]):
-            m.d.sync += [running.eq(~pattern.last), owed.eq(1)]
 
-        spare = 0xFFFF << (design.neurons - 1) % 16 + 1 & 0xFFFF
-        differing = (state.r_data ^ patterns.data) & Mux(end[1], 0xFFFF ^ spare, 0xFFFF)
-        count, total = Signal(5), Signal(len(differ))
-        m.d.sync += [count.eq(Mux(live[1], _ones(differing), 0)), total.eq(total + count)]
-        with m.If(end[2]):
-            m.d.sync += [differ.eq(total + count), total.eq(0), self.o.valid.eq(1)]
+        # The pipeline never stalls, so a pattern's last word waits until `o` has room for the sum.
+        result = Signal(overlap_layout(design))
+        reading, unsent = Signal(), Signal()  # `unsent`: a sum is on its way, or waits at `o`
         with m.If(moves(self.o)):
-            m.d.sync += [self.o.valid.eq(0), owed.eq(0)]
+            m.d.sync += unsent.eq(0)
+        with m.If(moves(self.i) | reading):
+            word.advance(m)
+        again, last = Signal(), Signal()
+        with m.FSM():
+            with m.State("take"):
+                m.d.comb += self.i.ready.eq(~self.load.ready & ~unsent)
+                with m.If(moves(self.i) & word.last):
+                    m.d.sync += again.eq(self.i.payload.again)
+                    m.next = "compare"
+            with m.State("compare"):
+                m.d.comb += reading.eq(~(word.last & unsent))
+                with m.If(reading & word.last):
+                    pattern.advance(m)
+                    m.d.sync += unsent.eq(1), last.eq(pattern.last)
+                    with m.If(pattern.last):
+                        m.next = "take"
+
+        # One clock after the read, count the word's differences. After two, add them up.
+        in_last_word = (1 << (design.neurons - 16 * (design.words - 1))) - 1
+        used = Mux(delayed(m, word.last, 1, "last_word"), in_last_word, 0xFFFF)
+        count, total = Signal(range(17)), Signal.like(result.differ)
+        differing = sum((state.r_data ^ patterns.data) & used)
+        m.d.sync += count.eq(Mux(delayed(m, reading, 1, "read"), differing, 0))
+        complete = delayed(m, reading & word.last, LATENCY - 1, "complete")
+        m.d.comb += result.differ.eq(total + count), result.again.eq(again), result.last.eq(last)
+        m.d.sync += total.eq(Mux(complete, 0, result.differ))
+        offer(m, self.o, complete, result)
         return m

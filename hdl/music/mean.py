@@ -4,52 +4,71 @@ from typing import Any
 
 from amaranth.hdl import Cat, Module, Mux, Signal, signed
 
-from pulsear.golden.music.network import BITS, SOFTMIN
+from pulsear.golden.music.network import BITS, MIDDLE, RULES, SOFTMIN, MeanDesign
 from pulsear.hdl.block import Block
-from pulsear.hdl.delays import delays
+from pulsear.hdl.delayed import delayed
 from pulsear.hdl.mac import Mac
-from pulsear.hdl.parts import Counter, register
-from pulsear.hdl.softmin import strengths
-from pulsear.hdl.streams import moves
+from pulsear.hdl.parts import Counter
+from pulsear.hdl.softmin import strength_layout
+from pulsear.hdl.streams import moves, offer
 
 
 class Mean(Block):
-    """A round of strengths and consequents in, a clock each; their weighted mean out."""
+    """Divides the sum of strength times consequent by the sum of the strengths.
 
-    cycles = BITS + 4  # after the last
+    It takes a rule on every clock, and offers the mean 18 clocks after the last.
 
-    def __init__(self) -> None:
-        super().__init__(strengths(SOFTMIN), signed(16))
+    Ports:
+        i: a `softmin.strength_layout` for each rule. The tag is its consequent plus `MIDDLE`.
+        o: the network's output, rounded down, as a signed word.
+    """
+
+    gathers = True
+
+    def __init__(self, design: MeanDesign) -> None:
+        self.cycles = BITS + 4  # a clock in each of the other states
+        super().__init__(strength_layout(SOFTMIN), signed(16))
 
     def elaborate(self, platform: Any) -> Module:
         m = Module()
-        m.submodules.top = top = Mac(accumulate=True)
-        m.submodules.bottom = bottom = Mac(accumulate=True)
-        clear, dividing, bit = Signal(init=1), Signal(), Counter(BITS, "bit")
-        taken = delays(m, moves(self.i), 1, "taken")
-        ended = delays(m, moves(self.i) & self.i.payload.last, 2, "ended")
-        for mac, b in (top, self.i.payload.tag), (bottom, 1):
-            m.d.comb += [mac.a.eq(self.i.payload.strength), mac.b.eq(b)]
-            m.d.comb += [mac.update.eq(taken[1] | clear), mac.load.eq(clear)]
-        m.d.sync += clear.eq(moves(self.o))
-        with m.If(clear | ended[0]):
-            m.d.sync += self.i.ready.eq(clear)
+        given = self.i.payload
+        m.submodules.dividend = dividend = Mac(accumulate=True)
+        divisor = Signal(range(RULES * SOFTMIN.peak + 1))
+        m.d.comb += [
+            dividend.a.eq(given.strength),
+            dividend.b.eq(given.tag),
+            dividend.update.eq(delayed(m, moves(self.i), 1, "taken") | dividend.load),
+        ]
 
-        # Long division. The quotient fills the register as the dividend's low half leaves it.
-        rest, quotient = register(BITS, "rest"), register(BITS, "quotient")
-        shifted = Cat(quotient[-1], rest)
-        trial = shifted - bottom.o[:BITS]
-        with m.If(ended[2]):
-            m.d.sync += [Cat(quotient, rest).eq(top.o), dividing.eq(1)]
-        with m.Elif(dividing):
-            m.d.sync += [
-                rest.eq(Mux(trial[-1], shifted, trial)),
-                quotient.eq(Cat(~trial[-1], quotient)),
-            ]
-            bit.advance(m)
-            with m.If(bit.last):
-                m.d.sync += [dividing.eq(0), self.o.valid.eq(1)]
-        with m.If(moves(self.o)):
-            m.d.sync += self.o.valid.eq(0)
-        m.d.comb += self.o.payload.eq(Cat(quotient[:-1], ~quotient[-1]).as_signed())
+        # Long division. The quotient fills its register as the dividend's low half leaves it.
+        rest, quotient, bit = Signal(BITS), Signal(BITS), Counter(BITS, "bit")
+        brought_down = Cat(quotient[-1], rest)
+        trial = brought_down - divisor
+        fits = trial >= 0
+        with m.FSM() as fsm:
+            with m.State("clear"):
+                m.d.comb += dividend.load.eq(1)
+                m.d.sync += divisor.eq(0)
+                m.next = "sum"
+            with m.State("sum"):
+                m.d.comb += self.i.ready.eq(1)
+                with m.If(self.i.valid):
+                    m.d.sync += divisor.eq(divisor + given.strength)
+                    with m.If(given.last):
+                        m.next = "last_product"
+            with m.State("last_product"):
+                m.next = "start"
+            with m.State("start"):
+                m.d.sync += Cat(quotient, rest).eq(dividend.o)
+                m.next = "divide"
+            with m.State("divide"):
+                m.d.sync += rest.eq(Mux(fits, trial, brought_down))
+                m.d.sync += quotient.eq(Cat(fits, quotient))
+                bit.advance(m)
+                with m.If(bit.last):
+                    m.next = "give"
+            with m.State("give"), m.If(moves(self.o)):
+                m.next = "clear"
+        offer(m, self.o, fsm.ongoing("divide") & bit.last)
+        m.d.comb += self.o.payload.eq(quotient - MIDDLE)
         return m

@@ -2,54 +2,59 @@
 
 from typing import Any
 
-from amaranth.hdl import Module, Signal
+from amaranth.hdl import Array, Module, Mux, Signal
 
 from pulsear.golden.soundscape.binarise import SIMILARITY_BITS, BinariseDesign
 from pulsear.hdl.block import Block
+from pulsear.hdl.delayed import delayed
 from pulsear.hdl.mac import Mac
 from pulsear.hdl.parts import Counter
-from pulsear.hdl.ram import StateRam
-from pulsear.hdl.streams import moves
+from pulsear.hdl.soundscape.similarity import SIMILARITY
+from pulsear.hdl.streams import moves, offer
 
 
 class Binarise(Block):
-    """A marked similarity joins the moving average, in 4 clocks a tap. Any other is compared with
-    the average, in 2 clocks, and gives a bit.
+    """Compares each node's similarity with a moving average of the best ones.
+
+    The best takes two clocks more than the average has terms. Any other takes one.
+
+    Ports:
+        i: a `SIMILARITY` for the best of a vector, and then one for each node.
+        o: a bit for each node, a clock after its similarity. It is set if the node is stimulated.
     """
 
     def __init__(self, design: BinariseDesign) -> None:
         self.design = design
-        self.cycles = 4 * design.order + 1
-        super().__init__(SIMILARITY_BITS + 1, 1)
+        self.cycles = design.rule.order + 2 + design.nodes
+        super().__init__(SIMILARITY, 1)
 
     def elaborate(self, platform: Any) -> Module:
         m = Module()
-        design, similar, best = self.design, self.i.payload[:-1], self.i.payload[-1]
-        m.submodules.history = ram = StateRam(SIMILARITY_BITS, design.order)
-        m.submodules.mac = mac = Mac(accumulate=True)
-        tap, oldest = Counter(design.order, "tap"), Counter(design.order, "oldest")
-        clock, fresh = Signal(2), Signal(init=1)  # a tap is stored, read, multiplied and added
-        store, add = self.i.valid & best & (clock == 0), clock == 3
+        rule, given = self.design.rule, self.i.payload
+        history = [Signal(SIMILARITY_BITS, name=f"best{n}") for n in range(rule.order)]
+        term, empty = Counter(rule.order, "term"), Signal(init=1)
+        m.submodules.average = average = Mac(accumulate=True)
+        with m.FSM() as fsm:
+            with m.State("take"):
+                m.d.comb += self.i.ready.eq(~self.o.valid | self.o.ready)
+                with m.If(moves(self.i) & given.best):
+                    # The very first one also stands for those that never came.
+                    for entry, newer in zip(history, [given.similarity, *history], strict=False):
+                        m.d.sync += entry.eq(Mux(empty, given.similarity, newer))
+                    m.d.sync += empty.eq(0)
+                    m.d.comb += average.load.eq(1)
+                    m.next = "sum"
+            with m.State("sum"):
+                term.advance(m)
+                with m.If(term.last):
+                    m.next = "last_product"
+            with m.State("last_product"):
+                m.next = "take"
         m.d.comb += [
-            ram.r_addr.eq(tap.value),
-            ram.w_addr.eq(tap.value),
-            ram.w_en.eq(store & (fresh | (tap.value == oldest.value))),
-            ram.w_data.eq(similar),
-            mac.a.eq(ram.r_data),
-            mac.b.eq(design.weight),
-            mac.load.eq(~add),
-            mac.update.eq(add | store & (tap.value == 0)),
-            self.i.ready.eq(add & tap.last | moves(self.o)),
+            average.a.eq(Array(history)[term.value]),
+            average.b.eq(rule.weight),
+            average.update.eq(average.load | delayed(m, fsm.ongoing("sum"), 1, "summing")),
         ]
-        with m.If(self.i.valid & best):
-            m.d.sync += clock.eq(clock + 1)
-        with m.If(add):
-            tap.advance(m)
-            with m.If(tap.last):
-                oldest.advance(m)
-                m.d.sync += fresh.eq(0)
-        m.d.sync += [
-            self.o.valid.eq(self.i.valid & ~best & ~moves(self.o)),
-            self.o.payload.eq(similar > mac.o[SIMILARITY_BITS:][:SIMILARITY_BITS]),
-        ]
+        level = average.o[SIMILARITY_BITS:][:SIMILARITY_BITS]
+        offer(m, self.o, moves(self.i) & ~given.best, given.similarity > level)
         return m

@@ -3,35 +3,30 @@
 from typing import Any
 
 from amaranth.hdl import Cat, Module, Mux, Signal, Value
+from amaranth.lib import data
 
-from pulsear.golden.soundscape.legion import (
-    FLOW_BITS,
-    NOISE_BITS,
-    SPARE,
-    X_BITS,
-    Y_BITS,
-    Y_SHIFT,
-    LegionDesign,
-)
+from pulsear.golden.soundscape.legion import NOISE_BITS, SPARE, LegionDesign
 from pulsear.hdl.block import Block
-from pulsear.hdl.mac import Mac
 from pulsear.hdl.parts import Counter, register
-from pulsear.hdl.ram import StateRam, rom
-from pulsear.hdl.soundscape.beat import Beat
+from pulsear.hdl.ram import StateRam
+from pulsear.hdl.soundscape.oscillator import CELL, SLOTS, Oscillator
+from pulsear.hdl.soundscape.schedule import Schedule
 
-STORED = 2  # slots from reading an oscillator to storing it
+OSCILLATOR = data.StructLayout({"top_of_y": 6, "active": 1, "stimulated": 1})
+COUNT = data.StructLayout({"neighbours": 3, "itself": 1})  # which of them have some flag set
 
 
 class Legion(Block):
-    """A bit of stimulus for each node in; `steps` sweeps later, a byte for each out.
+    """Holds a stimulus for the design's `steps`, and then gives each oscillator's state.
 
-    A sweep is one step of every oscillator, 2 clocks each. New states pass through a window two
-    rows long, which counts each node's active neighbours for the next sweep. A first sweep passes
-    the stimulus through the same window, and those counts set the dynamic weights.
+    A sweep steps every oscillator once, two clocks each. The stimulus is taken in a sweep of its
+    own, at that pace, and the states are given during the last step. New states pass through a
+    window two rows long, which counts each node's active neighbours for the next sweep. The
+    stimulus passes through the same window, and its counts set the dynamic weights.
 
-    Attributes:
-        idle: high while it waits for a stimulus or takes one.
-        last: high with the last node's byte.
+    Ports:
+        i: a bit for each node, row by row. It is set if the node is stimulated.
+        o: an `OSCILLATOR` for each node, in the same order.
     """
 
     def __init__(self, design: LegionDesign) -> None:
@@ -41,116 +36,123 @@ class Legion(Block):
         columns = design.grid.columns
         self.centre = columns + 1  # of the window
         near = 1, columns - 1, columns, columns + 1
-        self.offsets = [sign * offset for offset in near for sign in (-1, 1)]
-        self.idle, self.last = Signal(init=1), Signal()
-        super().__init__(1, 8)
+        self.offsets = [sign * offset for offset in near for sign in (-1, 1)]  # to any neighbour
+        super().__init__(1, OSCILLATOR)
 
-    def _plan(self, m: Module) -> Beat:
+    def _schedule(self) -> Schedule:
+        """Slot n reads node n."""
         nodes, near = range(self.design.grid.nodes), self.design.grid.neighbours()
-        lag = STORED + 1 + self.centre  # to the node in the middle of the window
+        layout = data.StructLayout(
+            {
+                "stored_node": range(self.slots),  # whose next state this slot stores
+                "storing": 1,  # whether that is a node, and not a spare slot
+                "neighbours": len(self.offsets),  # which offsets from the window's centre are
+                "counted_node": range(self.slots),  # whose count this slot stores
+                "last_count": 1,  # of a sweep
+                "end": 1,
+            }
+        )
         rows = []
         for slot in range(self.slots):
-            node = (slot - lag) % self.slots
-            mask = [
+            node = (slot - SLOTS - 1 - self.centre) % self.slots  # in the centre of the window
+            neighbours = [
                 node in nodes and node + k in nodes and near[node, node + k] for k in self.offsets
             ]
             rows.append(
                 {
-                    "stored": (slot - STORED) % self.slots,
-                    "counted": (node - 1) % self.slots,
-                    "mask": sum(int(bit) << n for n, bit in enumerate(mask)),
-                    "storing": slot - STORED in nodes,
+                    "stored_node": (slot - SLOTS) % self.slots,
+                    "storing": slot - SLOTS in nodes,
+                    "neighbours": sum(int(bit) << n for n, bit in enumerate(neighbours)),
+                    "counted_node": (node - 1) % self.slots,
                     "last_count": node == 0,
-                    "last_stored": slot - STORED == nodes[-1],
                     "end": slot == self.slots - 1,
                 }
             )
-        address = (self.slots - 1).bit_length()
-        fields = dict.fromkeys(rows[0], 1) | {"stored": address, "counted": address, "mask": 8}
-        return Beat(m, fields, rows)
+        return Schedule(layout, rows)
 
     def elaborate(self, platform: Any) -> Module:
         m = Module()
-        design, beat = self.design, self._plan(m)
-        plan, sweep = beat.plan, Counter(design.steps + 1, "sweep")
-        m.submodules.cells = cells = StateRam(X_BITS + Y_BITS, self.slots)
-        m.submodules.excited = excited = StateRam(3, self.slots)
-        m.submodules.weights = weights = StateRam(4, self.slots)  # with the node's own stimulus
-        taking, sending, fresh = self.idle, Signal(), Signal(init=1)
-        for ram in cells, excited, weights:
-            m.d.comb += ram.r_addr.eq(beat.slot.value), ram.r_en.eq(beat.read)
-        m.d.comb += [
-            cells.blank.eq(fresh),
-            excited.blank.eq(fresh),
-            beat.go.eq(~plan.storing | Mux(taking, self.i.valid, self.o.ready | ~sending)),
-            self.last.eq(plan.last_stored),
-            self.i.ready.eq(beat.second & plan.storing & taking),
-            self.o.valid.eq(beat.second & plan.storing & sending),
-        ]
-        with m.If(beat.write & plan.end):
+        m.submodules.schedule = schedule = self._schedule()
+        m.submodules.oscillator = oscillator = Oscillator(self.design)
+        m.submodules.cells = cells = StateRam(CELL.size, self.slots)
+        m.submodules.active = active = StateRam(COUNT.size, self.slots)
+        m.submodules.stimulated = stimulated = StateRam(COUNT.size, self.slots)
+        for ram in cells, active, stimulated:
+            m.d.comb += ram.r_addr.eq(schedule.slot), ram.r_en.eq(schedule.read)
+
+        # Sweep 0 takes the stimulus, and each of the others is a step.
+        plan, sweep = schedule.plan, Counter(self.design.steps + 1, "sweep")
+        taking, giving = sweep.value == 0, sweep.last
+        at_rest = Signal(init=1)  # until the first step after a reset is over, the RAMs hold junk
+        with m.If(schedule.write & plan.end):
             sweep.advance(m)
-            before_last = sweep.value == design.steps - 1
-            m.d.sync += taking.eq(sending), sending.eq(before_last), fresh.eq(fresh & taking)
+            m.d.sync += at_rest.eq(at_rest & taking)
+        m.d.comb += schedule.go.eq(1), cells.blank.eq(at_rest), active.blank.eq(at_rest)
+        with m.If(plan.storing & taking):
+            m.d.comb += self.i.ready.eq(schedule.waiting), schedule.go.eq(self.i.valid)
+        with m.Elif(plan.storing & giving):
+            m.d.comb += self.o.valid.eq(schedule.waiting), schedule.go.eq(self.o.ready)
 
-        # The noise and the global inhibitor stand still while a stimulus is taken.
-        noise, recent, seen = Signal(NOISE_BITS), Signal(design.hold), Signal()
-        stepping = beat.write & ~taking
-        forcing = Cat(excited.r_data, weights.r_data, recent.any(), noise[0])
-        x, excites, inhibits, y = self._step(m, beat, cells.r_data, forcing)
-        with m.If(stepping):
-            m.d.sync += noise.eq(Cat(~(noise[-1] ^ noise[-2]), noise))
-            m.d.sync += seen.eq(~plan.end & (seen | inhibits & plan.storing))
-            with m.If(plan.end):
-                m.d.sync += recent.eq(Cat(seen, recent))
-
-        stimuli = register(STORED, "stimuli")
-        window = register(2 * self.centre + 1, "window")
-        pushed = Mux(taking, self.i.payload, excites & stimuli[-1])
-        with m.If(beat.write):
-            m.d.sync += stimuli.eq(Cat(weights.r_data[-1], stimuli)), window.eq(Cat(pushed, window))
+        stepping, stimulus = schedule.write & ~taking, COUNT(stimulated.r_data)
+        stimuli = register(SLOTS, "stimuli")  # of the nodes that are in the oscillator's pipeline
+        with m.If(schedule.write):
+            m.d.sync += stimuli.eq(Cat(stimulus.itself, stimuli))
+        forcing, out = oscillator.forcing, self.o.payload
         m.d.comb += [
-            cells.w_addr.eq(plan.stored),
+            oscillator.read.eq(schedule.read),
+            oscillator.write.eq(schedule.write),
+            oscillator.cell.eq(cells.r_data),
+            forcing.active_neighbours.eq(COUNT(active.r_data).neighbours),
+            forcing.stimulated_neighbours.eq(stimulus.neighbours),
+            forcing.stimulated.eq(stimulus.itself),
+            forcing.inhibited.eq(self._inhibitor(m, plan, stepping, oscillator.inhibits)),
+            forcing.noise.eq(self._noise(m, stepping)),
+            cells.w_addr.eq(plan.stored_node),
             cells.w_en.eq(stepping),
-            cells.w_data.eq(Cat(x, y)),
-            self.o.payload.eq(Cat(y[-6:], inhibits, stimuli[-1])),
+            cells.w_data.eq(oscillator.stepped),
+            out.top_of_y.eq(oscillator.stepped.y[-len(out.top_of_y) :]),
+            out.active.eq(oscillator.inhibits),
+            out.stimulated.eq(stimuli[-1]),
         ]
 
-        # A sweep's last counts are stored during the next.
-        ones = rom(m, "ones", 3, [min(n.bit_count(), 7) for n in range(1 << len(self.offsets))])
-        of_stimulus = Signal()
-        with m.If(beat.write & plan.last_count):
+        count = self._window(
+            m, schedule, Mux(taking, self.i.payload, oscillator.excites & stimuli[-1])
+        )
+        of_stimulus = Signal()  # it lags `taking`, as a sweep's last counts come during the next
+        with m.If(schedule.write & plan.last_count):
             m.d.sync += of_stimulus.eq(taking)
-        m.d.comb += [
-            ones.addr.eq(Cat(window[self.centre - k] for k in self.offsets) & plan.mask),
-            ones.en.eq(beat.write),
-        ]
-        for ram, turn in (excited, ~of_stimulus), (weights, of_stimulus):
+        for ram, its_turn in (active, ~of_stimulus), (stimulated, of_stimulus):
             m.d.comb += [
-                ram.w_addr.eq(plan.counted),
-                ram.w_en.eq(beat.write & turn),
-                ram.w_data.eq(Cat(ones.data, window[self.centre + 1])),
+                ram.w_addr.eq(plan.counted_node),
+                ram.w_en.eq(schedule.write & its_turn),
+                ram.w_data.eq(count),
             ]
         return m
 
-    def _step(self, m: Module, beat: Beat, cell: Value, forcing: Value) -> tuple[Value, ...]:
-        """An oscillator's next x, its two flags and its next y, two slots after `cell` was read."""
-        design, x, y = self.design, cell[:X_BITS], cell[X_BITS:]
-        drive, flow = rom(m, "drive", 16, design.drive), rom(m, "flow", X_BITS + 2, design.flow)
-        m.submodules.force, m.submodules.leak = force, leak = Mac(), Mac()
-        for mac in force, leak:
-            m.d.comb += [
-                mac.a.eq(y),
-                mac.take.eq(beat.read),
-                mac.take_c.eq(beat.read),
-                mac.update.eq(beat.write),
+    def _window(self, m: Module, schedule: Schedule, flag: Value) -> Any:
+        """From the flag of the plan's stored node to the `COUNT` of its counted node."""
+        window, count = register(2 * self.centre + 1, "window"), Signal(COUNT)
+        around = Cat(window[self.centre - k] for k in self.offsets) & schedule.plan.neighbours
+        with m.If(schedule.write):
+            m.d.sync += [
+                window.eq(Cat(flag, window)),
+                count.neighbours.eq(sum(around)),
+                count.itself.eq(window[self.centre]),
             ]
-        m.d.comb += [
-            drive.addr.eq(forcing),
-            force.b.eq(-1),
-            force.c.eq(Cat(drive.data[:Y_SHIFT], (drive.data[Y_SHIFT:] + x)[:FLOW_BITS])),
-            flow.addr.eq(force.o[Y_SHIFT:]),
-            flow.en.eq(beat.read),
-            leak.b.eq(design.keep),
-            leak.c.eq(design.rise & x[-1].replicate(30)),
-        ]
-        return flow.data[:X_BITS], flow.data[-2], flow.data[-1], leak.o[Y_BITS:][:Y_BITS]
+        return count
+
+    def _inhibitor(self, m: Module, plan: Any, stepping: Value, inhibits: Value) -> Value:
+        """Whether any oscillator was active in the last `hold` steps."""
+        in_this_step, in_recent_steps = Signal(), Signal(self.design.hold)
+        with m.If(stepping & plan.end):
+            m.d.sync += in_recent_steps.eq(Cat(in_this_step, in_recent_steps)), in_this_step.eq(0)
+        with m.Elif(stepping & plan.storing & inhibits):
+            m.d.sync += in_this_step.eq(1)
+        return in_recent_steps.any()
+
+    def _noise(self, m: Module, stepping: Value) -> Value:
+        """A bit from a shift register with feedback, new in every slot of a step."""
+        bits = Signal(NOISE_BITS)
+        with m.If(stepping):
+            m.d.sync += bits.eq(Cat(bits[-1] == bits[-2], bits))
+        return bits[0]

@@ -2,45 +2,61 @@
 
 from typing import Any
 
-from amaranth.hdl import Cat, Module, Mux, Signal
+from amaranth.hdl import Cat, Module, Signal
+from amaranth.lib import data
 
-from pulsear.golden.soundscape.binarise import MANTISSA_BITS, MOST_SHIFTS, SIMILARITY_BITS, TABLE
+from pulsear.golden.soundscape.binarise import (
+    MANTISSA_BITS,
+    MOST_SHIFTS,
+    SIMILARITY_BITS,
+    TABLE,
+    SimilarityDesign,
+)
 from pulsear.golden.soundscape.som import DISTANCE_BITS
 from pulsear.hdl.block import Block
-from pulsear.hdl.parts import Counter, register
 from pulsear.hdl.ram import rom
-from pulsear.hdl.streams import moves
+from pulsear.hdl.soundscape.som import DISTANCE
+from pulsear.hdl.streams import moves, offer
+
+SIMILARITY = data.StructLayout({"similarity": SIMILARITY_BITS, "best": 1})
 
 
 class Similarity(Block):
-    """Shifts the square up to its leading one, a bit a clock, and looks up what follows.
+    """Shifts a square up to its leading one, a bit a clock, and looks up the bits that follow.
 
-    The input is taken with the output, and its mark passes through.
+    A value takes three clocks and one for each shift, so 23 at most.
+
+    Ports:
+        i: a `DISTANCE`.
+        o: a `SIMILARITY` for each, with the same mark of the `best`.
     """
 
-    cycles = MOST_SHIFTS + 3
-
-    def __init__(self) -> None:
-        super().__init__(DISTANCE_BITS + 1, SIMILARITY_BITS + 1)
+    def __init__(self, design: SimilarityDesign) -> None:
+        self.cycles = MOST_SHIFTS + 3
+        super().__init__(DISTANCE, SIMILARITY)
 
     def elaborate(self, platform: Any) -> Module:
         m = Module()
         table = rom(m, "table", SIMILARITY_BITS, TABLE.tolist())
-        square, busy = register(DISTANCE_BITS, "square"), Signal()
-        shifts = Counter(MOST_SHIFTS + 1, "shifts")
-        normal = square[-1] | shifts.last
-        m.d.sync += [
-            busy.eq(self.i.valid & ~moves(self.o)),
-            self.o.valid.eq(busy & normal & ~moves(self.o)),
-        ]
-        with m.If(~busy | ~normal):
-            m.d.sync += [
-                square.eq(Mux(busy, square << 1, self.i.payload)),
-                shifts.value.eq(Mux(busy, shifts.value + 1, 0)),
-            ]
+        square, shifts = Signal(DISTANCE_BITS), Signal(range(MOST_SHIFTS + 1))
+        normalised = square[-1] | (shifts == MOST_SHIFTS)
         m.d.comb += [
-            table.addr.eq(Cat(square[-1 - MANTISSA_BITS : -1], shifts.value)),
-            self.o.payload.eq(Cat(table.data, self.i.payload[-1])),
-            self.i.ready.eq(moves(self.o)),
+            table.addr.eq(Cat(square[-1 - MANTISSA_BITS : -1], shifts)),
+            self.o.payload.similarity.eq(table.data),
         ]
+        with m.FSM() as fsm:
+            with m.State("take"):
+                m.d.comb += self.i.ready.eq(1)
+                m.d.sync += square.eq(self.i.payload.squared), shifts.eq(0)
+                m.d.sync += self.o.payload.best.eq(self.i.payload.best)
+                with m.If(self.i.valid):
+                    m.next = "shift"
+            with m.State("shift"):
+                with m.If(normalised):
+                    m.next = "give"
+                with m.Else():
+                    m.d.sync += square.eq(square << 1), shifts.eq(shifts + 1)
+            with m.State("give"), m.If(moves(self.o)):
+                m.next = "take"
+        offer(m, self.o, fsm.ongoing("shift") & normalised)
         return m

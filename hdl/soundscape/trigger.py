@@ -1,52 +1,62 @@
-"""The thresholds of dynamic learning, compared a byte at a time as the match is sent."""
+"""The two thresholds that start and stop dynamic learning."""
 
 from typing import Any
 
-from amaranth.hdl import C, Cat, Module, Signal
+from amaranth.hdl import Cat, Module, Mux, Signal
+from amaranth.lib import data
+from amaranth.lib.wiring import Out
 
 from pulsear.golden.soundscape.som import DISTANCE_BITS, MATCH_BYTES
 from pulsear.hdl.block import Block
 from pulsear.hdl.parts import Counter
-from pulsear.hdl.ram import StateRam
 from pulsear.hdl.streams import moves
+
+WINNER = data.StructLayout({"squared": DISTANCE_BITS, "unit": 8})
+THRESHOLDS = data.StructLayout({"start": 32, "stop": 32})
+MATCH = data.StructLayout({"squared": 32, "unit": 8, "learning": 8})
 
 
 class Trigger(Block):
-    """The least squared distance in; its four bytes, `unit` and `learning` out, 2 clocks each.
+    """Decides whether the map learns from a vector, and reports that with the vector's winner.
 
-    `load` takes the thresholds first. The distance is taken with the last byte.
+    It has no latency, and gives a byte on every clock.
+
+    Ports:
+        load: the bytes of `THRESHOLDS`, lowest first.
+        i: a `WINNER`, the least squared distance and its node. It leaves with the last byte.
+        o: the bytes of a `MATCH`, lowest first.
+        learning: the decision for the last winner that was taken.
     """
 
-    cycles = 2 * MATCH_BYTES
+    cycles = MATCH_BYTES
+    learning: Signal
 
     def __init__(self) -> None:
-        self.unit, self.learning = Signal(8), Signal()
-        super().__init__(DISTANCE_BITS, 8, has_weights=True)
+        super().__init__(WINNER, 8, has_weights=True, learning=Out(1))
 
     def elaborate(self, platform: Any) -> Module:
         m = Module()
-        m.submodules.thresholds = ram = StateRam(8, 16)
-        byte, loaded, above = Counter(MATCH_BYTES, "byte"), Signal(), Signal()
-        address = Cat(byte.value, self.learning)
-        match = Cat(self.i.payload, C(0, 32 - DISTANCE_BITS), self.unit, self.learning)
-        m.d.comb += [
-            ram.r_addr.eq(address),
-            ram.w_addr.eq(address),
-            ram.w_en.eq(~loaded),
-            ram.w_data.eq(self.load.payload),
-            self.load.ready.eq(~loaded),
-            self.o.payload.eq(match.word_select(byte.value, 8)),
-            self.i.ready.eq(moves(self.o) & byte.last),
-        ]
-        m.d.sync += self.o.valid.eq(self.i.valid & ~moves(self.o))
+        limits, loaded = Signal(THRESHOLDS), Signal(range(THRESHOLDS.size // 8 + 1))
+        m.d.comb += self.load.ready.eq(loaded != THRESHOLDS.size // 8)
+        with m.If(moves(self.load)):
+            m.d.sync += limits.eq(Cat(limits.as_value()[8:], self.load.payload))
+            m.d.sync += loaded.eq(loaded + 1)
 
-        with m.If(moves(self.o) | moves(self.load)):
-            byte.advance(m)
+        winner, match, byte = self.i.payload, Signal(MATCH), Counter(MATCH_BYTES, "byte")
+        limit = Mux(self.learning, limits.stop, limits.start)[:DISTANCE_BITS]
+        # A register keeps the comparison off the way out. It has five clocks until it is sent.
+        above = Signal()
+        m.d.sync += above.eq(winner.squared > limit)
+        m.d.comb += [
+            match.squared.eq(winner.squared),
+            match.unit.eq(winner.unit),
+            match.learning.eq(above),
+            self.o.payload.eq(match.as_value().word_select(byte.value, 8)),
+            self.o.valid.eq(self.i.valid),
+            self.i.ready.eq(self.o.ready & byte.last),
+        ]
         with m.If(moves(self.o)):
-            carry = (self.o.payload + ram.r_data + above)[8]
-            m.d.sync += above.eq(carry & ~byte.value[2])
-            with m.If(byte.value == 4):
-                m.d.sync += self.learning.eq(above)
-        with m.If(moves(self.load) & byte.last):  # `learning` counts the two thresholds in
-            m.d.sync += self.learning.eq(~self.learning), loaded.eq(self.learning)
+            byte.advance(m)
+        with m.If(moves(self.i)):
+            m.d.sync += self.learning.eq(above)
         return m

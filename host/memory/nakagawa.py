@@ -46,7 +46,7 @@ def _cues(patterns: NDArray, distances: tuple[int, ...]) -> NDArray:
 
 
 def _fixed_point(patterns: NDArray, cues: NDArray) -> dict[str, NDArray]:
-    return recall.Recall(recall.Model(patterns.astype(np.int8))).trace(recall.to_words(cues))
+    return recall.Model(patterns.astype(np.int8)).golden().trace(recall.to_words(cues))
 
 
 def _successes(load: int, trials: int, rng: Generator) -> dict[str, NDArray]:

@@ -12,9 +12,9 @@ from scipy.sparse.csgraph import connected_components
 from pulsear.golden.soundscape import binarise, legion, som
 from pulsear.golden.soundscape.features import SIZE
 from pulsear.golden.soundscape.grid import Grid
-from pulsear.golden.soundscape.listener import mark_best
 from pulsear.golden.soundscape.loudness import CHANNELS
 from pulsear.golden.soundscape.model import Model
+from pulsear.golden.soundscape.som import mark_best
 from pulsear.host.soundscape.oldoni import SETTLING_STEPS, Maps, Place, distances
 
 SNAPSHOTS = 4

@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 from scipy.cluster import hierarchy
 
 from pulsear.golden.soundscape import bands, binarise, legion, som
-from pulsear.golden.soundscape.listener import mark_best
 from pulsear.golden.soundscape.model import Model
+from pulsear.golden.soundscape.som import mark_best
 from pulsear.host.soundscape import clock
 from pulsear.host.soundscape.matching import Matched
 from pulsear.host.soundscape.source import Source

@@ -63,4 +63,4 @@ def test_a_saved_memory_is_the_cores_model(tmp_path):
     memory = api.memory.Memory(np.eye(20), power=9)
     memory.save(tmp_path / "m.npz")
     assert open_core("memory", tmp_path / "m.npz")[1].image() == memory.model.image()
-    assert open_core("memory", tmp_path / "m.npz", ["power=5"])[1].image()[0] == 5
+    assert open_core("memory", tmp_path / "m.npz", ["power=5"])[1].power == 5

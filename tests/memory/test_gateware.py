@@ -1,58 +1,42 @@
-"""Every block of the memory's core, and the whole of it, against golden under cocotb."""
-
-from functools import cache
+"""The corners of the memory's core that the test of every stage on `cases.case` leaves out."""
 
 import numpy as np
 import pytest
 
 from pulsear.golden.memory import recall
 from pulsear.golden.memory.rules import STEPS
-from pulsear.hdl.memory.recall import Recall
-from pulsear.sim.bench import check
+from pulsear.golden.memory.stages import FINAL_STEP, MOST_POWER, NEGATIVE
+from pulsear.sim.bench import check_core
+from tests.memory.cases import case
+from tests.pace import assert_keeps_pace
 
 
-@cache
-def case(neurons=100, count=100, power=recall.POWER):
-    """Damaged patterns, a negative, noise, and a pattern stored twice, which never settles."""
-    rng = np.random.default_rng(0)
-    patterns = rng.choice(np.int8([-1, 1]), (count, neurons))
-    patterns[-1] = patterns[0]
-    cues = patterns[np.arange(6) % count] * rng.choice([-1, 1], (6, neurons), p=[0.3, 0.7])
-    model = recall.Model(patterns, power)
-    noise = rng.integers(1 << 16, size=(3, model.design.words))
-    words = np.vstack([recall.to_words(np.vstack([cues, -patterns[:1]])), noise]).astype(np.int16)
-    return model, words, recall.Recall(model).trace(words)
+def all_pulling():
+    """Copies of one pattern all pull alike, on every step, until time is up."""
+    model = recall.Model(np.tile(np.int8([1, -1, -1, 1]), (8, 4)))
+    return model, recall.to_words(model.patterns[:1]).astype(np.int16)
 
 
-@pytest.mark.parametrize("name", ["overlaps", "costs", "pulls", "states"])
-def test_block(name):
-    model, cues, traced = case()
-    blocks, image, states = Recall(model.design).blocks, model.image(), traced["states"]
-    again = states[:, 0] >= recall.AGAIN
-    fed = np.roll(states, 1, 0)
-    fed[~np.roll(again, 1)] = cues.view(np.uint16)
-    words = {
-        "overlaps": fed,
-        "costs": traced["overlaps"],
-        "pulls": traced["costs"],
-        "states": traced["pulls"],
-    }
-    loads = {"overlaps": image[1:], "costs": image[:1], "states": image[1:]}
-    check(blocks[name], words[name], traced[name], loads.get(name, b""))
+def test_the_case_settles_runs_out_of_time_and_pulls_both_ways():
+    model, cues = case()
+    traced = model.golden().trace(cues)
+    strength, tag, _ = model.graph.pulls.unpack(traced["pulls"])
+    assert 0 < np.count_nonzero(tag[:, 0] & FINAL_STEP) < len(cues) == len(traced["packets"])
+    assert set(tag[strength > 0] & NEGATIVE) == {0, NEGATIVE}
 
 
-@pytest.mark.parametrize("size", [(100, 100, recall.POWER), (16, 8, recall.MOST_POWER)])
-def test_whole_core(size):
-    model, cues, traced = case(*size)
-    assert len(traced["states"]) > STEPS
-    check(Recall(model.design), cues, traced, model.image())
+@pytest.mark.parametrize("size", [(100, 100), (16, 8, MOST_POWER), (1, 1)])
+def test_other_sizes(size):
+    check_core(*case(*size), "flat_out")
 
 
 def test_every_pattern_pulling_at_once():
-    patterns = np.tile(np.int8([1, -1, -1, 1]), (8, 4))
-    patterns[range(8), range(8)] *= -1  # each is one neuron from the cue
-    model = recall.Model(patterns)
-    cue = recall.to_words(np.tile([1, -1, -1, 1], (1, 4))).astype(np.int16)
-    traced = recall.Recall(model).trace(cue)
-    assert model.design.softmin.unpack(traced["pulls"])[0].all()
-    check(Recall(model.design), cue, traced, model.image(), "flat_out")
+    model, cue = all_pulling()
+    strength = model.graph.pulls.unpack(model.golden().trace(cue)["pulls"])[0]
+    assert strength.shape == (STEPS, 8) and strength.all()
+    check_core(model, cue, "flat_out")
+
+
+def test_the_budget_is_a_bound():
+    model, cue = all_pulling()
+    assert_keeps_pace(model, cue.repeat(40), spare=0.2)

@@ -84,9 +84,9 @@ def test_any_split_of_the_words_gives_the_same_bits(seed, cuts):
         recall.Model(stored(seed).astype(np.int8)),
         recall.to_words(stored(seed + 1, 3)).ravel(),
     )
-    chain = recall.Recall(model)
+    chain = model.golden()
     parts = [chain(part) for part in np.split(words, sorted(cuts))]
-    assert np.array_equal(np.concatenate(parts), recall.Recall(model)(words))
+    assert np.array_equal(np.concatenate(parts), model.golden()(words))
 
 
 def test_patterns_of_bits_come_back_as_bits_even_from_half_a_cue():

@@ -122,7 +122,7 @@ def test_training_on_single_notes(pulsear, here):
 def test_the_core_gives_the_scores_that_notes_uses(here):
     entry, model = open_core("music")
     *_, words = entry.read("tune.wav", model)
-    scores = entry.golden(model)(words).astype(np.uint8).view("<i2").ravel() / 256
+    scores = model.golden()(words).astype(np.uint8).view("<i2").ravel() / 256
     features = notes.hear(sounds.read("tune.wav")).pitch
     assert np.array_equal(scores, model.networks["pitch"](features).ravel())
 

@@ -7,6 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from pulsear.golden.chain import Chain
 from pulsear.golden.errors import InputError
 from pulsear.golden.music import fuzzy, learning, network
 from pulsear.golden.music.fuzzy import Rules
@@ -49,9 +50,9 @@ def test_any_split_of_the_words_gives_the_same_bits(seed, cuts):
     rng = np.random.default_rng(seed)
     net = random_network(rng, 5, 9)
     words, table = net.records(rng.normal(size=(40, 9))).ravel(), network.table([net])
-    chain = network.Inference(table)
+    chain = Chain(network.GRAPH, table)
     parts = [chain(part) for part in np.split(words, sorted(cuts))]
-    assert np.array_equal(np.concatenate(parts), network.Inference(table)(words))
+    assert np.array_equal(np.concatenate(parts), Chain(network.GRAPH, table)(words))
 
 
 def test_far_from_every_rule_the_nearest_decides():

@@ -13,8 +13,8 @@ import soundfile
 
 from pulsear import api
 from pulsear.golden.device import frames
-from pulsear.golden.soundscape import listener, som
-from pulsear.hdl.soundscape.listener import Listener
+from pulsear.golden.soundscape import som
+from pulsear.hdl.core import Core
 from pulsear.host import model_file
 from pulsear.host.soundscape import report, scenes, store
 from pulsear.sim.simulator import Simulator
@@ -230,7 +230,7 @@ def test_verify_at_full_size(pulsear, place):
 
 def test_the_core_handles_100_vectors_a_second(place):
     model = store.load(place / "map.npz")
-    core, block = Listener(model.design), listener.words(rough_vectors(untrained()))
+    core, block = Core(model.graph), som.words(rough_vectors(untrained()))
     run = Simulator(core).start(model.image())
     run.send(block[:2])
     start = run.counters.clock

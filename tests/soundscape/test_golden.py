@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 from pulsear.golden.soundscape import bands, binarise, habituation, legion, loudness, som, training
 from pulsear.golden.soundscape.features import ONE, SIZE, FeatureParams, Features
 from pulsear.golden.soundscape.grid import Grid
-from pulsear.golden.soundscape.listener import Listener, mark_best, words
 from pulsear.golden.soundscape.model import Params
+from pulsear.golden.soundscape.som import mark_best, words
 from pulsear.host.soundscape import oldoni, scenes
 from tests.soundscape import oracle
 from tests.soundscape.maps import SMALL, THRESHOLDS, rough_vectors, untrained
@@ -157,12 +157,12 @@ def test_legion_needs_both_its_couplings(name, score):
     assert getattr(found, score) < 0.5
 
 
-@given(st.integers(0, 17))
+@given(st.integers(0, 17 * som.WORDS))
 def test_the_chain_in_any_split(cut):
     model = untrained()
-    block, split = words(rough_vectors(model)), Listener(model)
+    block, split = words(rough_vectors(model)).ravel(), model.golden()
     parts = np.concatenate([split(block[:cut]), split(block[cut:])])
-    assert np.array_equal(parts, Listener(model)(block))
+    assert np.array_equal(parts, model.golden()(block))
 
 
 def test_a_map_unfolds_over_a_sheet():
