@@ -1,0 +1,34 @@
+"""The models and inputs on which the gateware of all the cores is checked."""
+
+from functools import cache
+
+from tests.approach import cases as approach
+from tests.memory import cases as memory
+from tests.music import cases as music
+from tests.soundscape import cases as soundscape
+
+CASES = {
+    **approach.CASES,
+    "soundscape": soundscape.case,
+    "music": music.case,
+    "memory": memory.case,
+}
+
+
+@cache
+def case(name):
+    return CASES[name]()
+
+
+def distinct_stages():
+    """For each case, the stages whose design no earlier case has."""
+    seen, found = [], {}
+    for name in CASES:
+        for stage in case(name)[0].graph.stages:
+            if stage.design not in seen:
+                seen.append(stage.design)
+                found.setdefault(name, []).append(stage.name)
+    return found
+
+
+STAGES = distinct_stages()
