@@ -80,7 +80,7 @@ class Leaky(DatapathBlock):
             self.slot.eq(slot.value),
             path.addr.eq(Cat(part.value, slot.value)),
             path.blank.eq(self.fresh),
-            path.w_data.eq(new.word_select(part.value, self.needs.word_bits)),
+            path.w_data.eq(new.as_unsigned().word_select(part.value, self.needs.word_bits)),
         ]
 
         with m.FSM() as fsm:

@@ -100,6 +100,11 @@ class BulkRam(wiring.Component):
             {"addr": In(range(self.depth)), "r_data": Out(16), "w_en": In(4), "w_data": In(16)}
         )
 
+    def write_byte(self, m: Module, when: Value, high: Value, byte: Value) -> None:
+        """Drive the write port from `m`, to write one half of the addressed word."""
+        m.d.comb += self.w_en.eq(Cat((when & ~high).replicate(2), (when & high).replicate(2)))
+        m.d.comb += self.w_data.eq(byte.replicate(2))
+
     def elaborate(self, platform: Any) -> Module:
         m = Module()
         if isinstance(platform, SiliconBluePlatform):
@@ -164,10 +169,6 @@ class ByteRam(wiring.Component):
         m.submodules.ram = ram = BulkRam(-(-self.depth // 2))
         odd, was_odd = self.addr[0], Signal(reset_less=True)
         m.d.sync += was_odd.eq(odd)
-        m.d.comb += [
-            ram.addr.eq(self.addr[1:]),
-            ram.w_en.eq(Cat((self.w_en & ~odd).replicate(2), (self.w_en & odd).replicate(2))),
-            ram.w_data.eq(self.w_data.replicate(2)),
-            self.r_data.eq(ram.r_data.word_select(was_odd, 8)),
-        ]
+        ram.write_byte(m, self.w_en, odd, self.w_data)
+        m.d.comb += ram.addr.eq(self.addr[1:]), self.r_data.eq(ram.r_data.word_select(was_odd, 8))
         return m

@@ -43,7 +43,7 @@ class Decimator(Block):
         phase, tap = Counter(self.design.factor, "phase"), Counter(len(taps), "tap")
         m.submodules.history = history = StateRam(signed(16), 1 << len(head.value))
         table = rom(m, "taps", signed(16), taps)
-        # A tap is read on one clock, loaded into the multiplier on the next, and added on the third.
+        # A tap is read on one clock, loaded into the multiplier on the next, and then added.
         reading, loading, adding = Signal(), Signal(), Signal()
         wrapped = Signal()  # until the ring has filled, what lies before its start is silence
 

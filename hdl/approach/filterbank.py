@@ -17,7 +17,7 @@ SPLIT = 15  # a state's low part, which is positive, fits a signed 16-bit multip
 
 
 class Op(NamedTuple):
-    """Start the sum with the operand, or add the operand times one of the channel's coefficients."""
+    """Start the sum with the operand, or add the operand times a coefficient of the channel."""
 
     read: int | None  # None keeps the last operand
     times: int | None  # the coefficient's number; None starts a sum

@@ -7,7 +7,7 @@ takes the weights and the inputs, orders those two, and gives the outputs.
 
 from typing import Any
 
-from amaranth.hdl import Module, Mux, Shape, Signal, signed
+from amaranth.hdl import Module, Shape, Signal, signed
 from amaranth.lib import stream
 
 from pulsear.golden.engine.design import EngineDesign
@@ -62,7 +62,7 @@ class Engine(Block):
         updated = update(m, stores, start_update, self.potentials)
         unit = Signal(range(max(each.units for each in design.layers)))
         repeat = Counter(design.repeats, "repeat")
-        m.d.comb += stores.weights.w_data.eq(self.load.payload.replicate(2))
+        stores.weights.write_byte(m, self.load.ready, stores.address[0], self.load.payload)
         m.d.comb += self.o.payload.eq(saturate(stores.word, design.output_bits))
 
         def go_to_outputs() -> None:
@@ -72,7 +72,6 @@ class Engine(Block):
         with m.FSM():
             with m.State("Load"):  # `record` is the last byte written, and starts at -1
                 m.d.comb += self.load.ready.eq(1), stores.offset.eq(1)
-                m.d.comb += stores.weights.w_en.eq(Mux(stores.address[0], 0b1100, 0b0011))
                 with m.If(self.load.valid):
                     m.d.sync += stores.record.eq(stores.address)
                     with m.If(stores.record == layout.size - 2):
