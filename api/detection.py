@@ -1,7 +1,7 @@
 """Running the golden model on sound."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import Any
 
@@ -22,36 +22,48 @@ LONGEST_TRACE = 60  # s; the paper's model makes 14 MB of them a second
 Row = dict[str, Any]
 
 
-def _row(path: PathLike, event: alerts.Event) -> Row:
-    return {"file": str(path), **event._asdict()}
+def _row(path: PathLike, event: alerts.Event, pin: alerts.Pin) -> Row:
+    return {"file": str(path), **event._asdict(), "alert": pin.raises(event)}
 
 
-def _detect(model: Model, path: PathLike) -> list[Row]:
-    return [
-        _row(path, event) for event in alerts.events(model, audio.samples(path, model.sample_rate))
-    ]
+def _detect(model: Model, pin: alerts.Pin, path: PathLike) -> list[Row]:
+    events = alerts.events(model, audio.samples(path, model.sample_rate))
+    return [_row(path, event, pin) for event in sorted(events)]
 
 
-def detect(files: Files, model: Model | PathLike = "street", on_error: OnError = None) -> list[Row]:
-    """The events in sound files, each with `file`, `start_s`, `end_s`, `source` and `motion`.
+def detect(
+    files: Files,
+    model: Model | PathLike = "street",
+    on_error: OnError = None,
+    *,
+    alert: Sequence[str] = (),
+) -> list[Row]:
+    """The events in sound files: `file`, `start_s`, `end_s`, `source`, `motion` and `alert`.
 
+    They are in the order of their starts, and those of different sources may overlap. The key
+    `alert` says whether the event raises the pin of a device built with the same `alert` names.
     A bad file raises InputError, unless `on_error` takes it; then the others are finished.
     """
-    results = each_file(partial(_detect, load_model(model)), files, on_error)
+    model = load_model(model)
+    pin = alerts.Pin.of(model.classes, alert)
+    results = each_file(partial(_detect, model, pin), files, on_error)
     return [row for rows in results for row in rows]
 
 
-def listen(file: PathLike = "-", model: Model | PathLike = "street") -> Iterator[Row]:
-    """Follow a live stream. Each event comes twice: at its start, with no `end_s`, and its end."""
+def listen(
+    file: PathLike = "-", model: Model | PathLike = "street", *, alert: Sequence[str] = ()
+) -> Iterator[Row]:
+    """Follow a live stream. Each event comes twice: at its start, with no `end_s`, and its end.
+
+    An event that starts just as the stream ends has no length, and so no second row.
+    """
     model = load_model(model)
+    pin = alerts.Pin.of(model.classes, alert)
     detector, tracker = Detector(model), alerts.Tracker(model)
     for block in audio.samples(file, model.sample_rate):
-        for present in decisions(detector(block))[:, None]:
-            changes = present[0] != tracker.present
-            yield from (_row(file, event) for event in tracker.feed(present))
-            if changes:
-                yield from (_row(file, event) | {"end_s": None} for event in tracker.open())
-    yield from (_row(file, event) for event in tracker.open())
+        for event, starts in tracker.changes(decisions(detector(block))):
+            yield _row(file, event, pin) | ({"end_s": None} if starts else {})
+    yield from (_row(file, event, pin) for event in tracker.open())
 
 
 def trace(file: PathLike, model: Model | PathLike = "street") -> dict[str, NDArray]:
@@ -69,16 +81,19 @@ def trace(file: PathLike, model: Model | PathLike = "street") -> dict[str, NDArr
     return {name: np.concatenate(parts.pop(name)) for name in list(parts)}
 
 
-def plot(file: PathLike, out: PathLike, model: Model | PathLike = "street") -> list[Row]:
+def plot(
+    file: PathLike, out: PathLike, model: Model | PathLike = "street", *, alert: Sequence[str] = ()
+) -> list[Row]:
     """Draw a sound's levels, level differences, firings and events, and return the events."""
     from pulsear.host import plots  # Matplotlib takes longer to import than a clip takes to run
     from pulsear.host.approach import figures
 
     plots.check(out)
     model = load_model(model)
+    pin = alerts.Pin.of(model.classes, alert)
     summary = figures.Summary(model, audio.samples(file, model.sample_rate))
-    plots.save(figures.draw(summary, audio.name_of(file).rpartition("/")[2]), out)
-    return [_row(file, event) for event in summary.events]
+    plots.save(figures.draw(summary, audio.name_of(file).rpartition("/")[2], pin), out)
+    return [_row(file, event, pin) for event in summary.events]
 
 
 def save_trace(file: PathLike, out: PathLike, model: Model | PathLike = "street") -> None:

@@ -1,8 +1,10 @@
 """Scoring a model on labelled sound."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from pulsear.api.models import load_model
+from pulsear.golden.approach.alert import describe
 from pulsear.golden.approach.model import Model
 from pulsear.golden.params import require
 from pulsear.host.approach import labels as label_files
@@ -22,16 +24,19 @@ def evaluate(
     config: PathLike | None = None,
     *,
     other: Files = (),
+    alert: Sequence[str] = (),
     plot: PathLike | None = None,
     worst: int = 10,
 ) -> dict[str, Any]:
-    """The scores of `model` on the labelled clips, and on `other` sound that holds no event.
+    """The scores of the alert pin on the labelled clips, and on `other` sound with no event.
 
+    `alert` names what raises the pin, as for `build`. `missed` lists every pass with no warning.
     With a `plot` file, the sensitivity is swept too, and `trade_off` has the scores at each value.
     """
     require(worst >= 0, "worst must be at least 0")
     models = [load_model(model, settings, config)]
     chosen = models[0].params.network.sensitivity
+    alerts_for = describe(models[0].classes, alert)
     if plot is not None:
         from pulsear.host import plots
         from pulsear.host.approach import trade_off
@@ -41,10 +46,10 @@ def evaluate(
             models[0].params.network.layers, "a model with no layers has no sensitivity to plot"
         )
         models += [models[0].changed({"network.sensitivity": s}) for s in SWEEP if s != chosen]
-    clips = label_files.read(labels, other)
+    clips = label_files.read(labels, other, known={source for source, _ in models[0].classes})
     trial.check_files(clips, MOST_HOURS)
-    outcomes = trial.outcomes(models, clips)
-    result = {"sensitivity": chosen, **scoring.report(outcomes[0], worst)}
+    outcomes = trial.outcomes(models, clips, alert)
+    result = {"sensitivity": chosen, "alerts_for": alerts_for, **scoring.report(outcomes[0], worst)}
     if plot is not None:
         rows = [
             {"sensitivity": swept.params.network.sensitivity, **scoring.scores(its_outcomes)}

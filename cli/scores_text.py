@@ -11,6 +11,7 @@ TITLES = {
     "warned": "Warned",
     "wrong_way": "Wrong way",
     "sirens_found": "Sirens found",
+    "wrong_source": "Wrong source",
     "false_alerts": "False alerts",
     "any_false_event": "Any false event",
 }
@@ -35,7 +36,19 @@ def print_report(report: Mapping[str, Any]) -> None:
     ):
         if report[key] is not None:
             rows.append((title, f"{report[key]:.1f}{unit}", "", ""))
+    if whole := report["siren_s"]:
+        high = report["siren_alert_s"]
+        rows.append(
+            ("Siren time alerted", f"{high / whole:.1%}", "", f"{high:.0f} of {whole:.0f} s")
+        )
+    if "alerts_for" in report:
+        click.echo(f"The pin rises for: {'; '.join(report['alerts_for']) or 'nothing'}.\n")
     print_table(["Score", "Value", "95% interval", "Count"], rows)
+    if unknown := report["unknown_labels"]:
+        click.echo(
+            f"\nThe model has no source called {', '.join(unknown)}."
+            " Alerts during such a label count as neither found nor false."
+        )
     confusion = report["confusion"]
     click.echo()
     print_table(
@@ -43,6 +56,10 @@ def print_report(report: Mapping[str, Any]) -> None:
         ([label, *counts.values()] for label, counts in confusion.items()),
         "Clips, by the source reported longest",
     )
+    if report["missed"]:
+        click.echo()
+        header = ["File", "Closest (s)", "Label", "After the last pass (s)", "Reported instead"]
+        print_table(header, (list(row.values()) for row in report["missed"]), "Missed passes")
     if report["worst"]:
         click.echo()
         worst = (list(row.values()) for row in report["worst"])

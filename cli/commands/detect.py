@@ -4,11 +4,12 @@ from typing import Any
 import click
 
 from pulsear import api
+from pulsear.cli.alert_option import alert_option
 from pulsear.cli.options import dask_option, format_option, model_options
-from pulsear.cli.output import BadFiles, print_rows
+from pulsear.cli.output import BadFiles, print_json, print_rows
 from pulsear.host.sheets import csv_line
 
-COLUMNS = "file", "start_s", "end_s", "source", "motion"
+COLUMNS = "file", "start_s", "end_s", "source", "motion", "alert"
 
 
 def report(rows: Iterable[dict[str, Any]], style: str, live: bool) -> None:
@@ -17,7 +18,8 @@ def report(rows: Iterable[dict[str, Any]], style: str, live: bool) -> None:
     if style == "csv":
         click.echo(csv_line(COLUMNS))
         for row in ended:
-            click.echo(csv_line(row[column] for column in COLUMNS))
+            cells = row | {"alert": "true" if row["alert"] else "false"}
+            click.echo(csv_line(cells[column] for column in COLUMNS))
     elif style == "audacity":
         for row in ended:
             name = " ".join(f"{row['source']} {row['motion']}".split())
@@ -25,23 +27,34 @@ def report(rows: Iterable[dict[str, Any]], style: str, live: bool) -> None:
     elif style == "table" and live:
         for row in rows:
             time, change = (row["end_s"], "ends") if row["end_s"] else (row["start_s"], "starts")
-            click.echo(f"{time:9.2f} s  {row['source']} {row['motion']} {change}")
+            mark = "alert" if row["alert"] else ""
+            click.echo(f"{time:9.2f} s  {mark:5}  {row['source']} {row['motion']} {change}")
+    elif style == "table":
+        worded = [row | {"alert": "yes" if row["alert"] else "no"} for row in ended]
+        print_rows(worded, style, "No events.")
     else:
-        print_rows(list(ended), style, "No events.")
+        print_json(sorted(ended, key=lambda row: row["start_s"]) if live else list(ended))
 
 
 @click.command("detect")
 @click.argument("files", metavar="AUDIO...", nargs=-1, required=True)
 @model_options
+@alert_option
 @click.option("--plot", metavar="FILE", help="Draw the levels, firings and events.")
 @click.option("--trace", metavar="FILE", help="Save every stage's integers as NPZ.")
 @dask_option
 @format_option("csv", "audacity")
 def command(
-    files: tuple[str, ...], plot: str | None, trace: str | None, style: str, **options: Any
+    files: tuple[str, ...],
+    plot: str | None,
+    trace: str | None,
+    alert: tuple[str, ...],
+    style: str,
+    **options: Any,
 ) -> None:
     """Find approaching vehicles and sirens in sound files.
 
+    The column alert says whether an event raises the alert pin of a device.
     An AUDIO of - follows a live WAV stream on standard input.
     """
     live, bad = files == ("-",), BadFiles()
@@ -53,11 +66,11 @@ def command(
     if trace:
         api.save_trace(files[0], trace, model)
     if plot:
-        report(api.plot(files[0], plot, model), style, live=False)
+        report(api.plot(files[0], plot, model, alert=alert), style, live=False)
     elif live:
-        report(api.listen("-", model), style, live=True)
+        report(api.listen("-", model, alert=alert), style, live=True)
     else:
-        rows = api.detect(files, model, bad)
+        rows = api.detect(files, model, bad, alert=alert)
         bad.exit_if(bad.count == len(files))
         report(rows, style, live=False)
         bad.exit_if()

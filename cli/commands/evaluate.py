@@ -3,6 +3,7 @@ from typing import Any
 import click
 
 from pulsear import api
+from pulsear.cli.alert_option import alert_option
 from pulsear.cli.options import format_option, model_options, other_option
 from pulsear.cli.output import print_json
 from pulsear.cli.scores_text import print_report
@@ -12,14 +13,16 @@ from pulsear.cli.scores_text import print_report
 @click.argument("labels", nargs=-1)
 @other_option
 @model_options
+@alert_option
 @click.option("--plot", metavar="FILE", help="Plot the scores at each sensitivity.")
 @click.option("--worst", default=10, show_default=True, help="How many of the worst clips to list.")
 @format_option()
 def command(labels: tuple[str, ...], style: str, **options: Any) -> None:
-    """Score a model on labelled sound.
+    """Score a model's alert pin on labelled sound.
 
-    LABELS is a CSV with the columns file and source, a folder with a subfolder for each source, or
-    a recording with its Audacity labels beside it.
+    LABELS is a table with the columns file and source (and start and end, for parts of files), a
+    folder with a subfolder for each source, or a recording with its Audacity or Raven labels beside
+    it. Labels may overlap.
     """
     report = api.evaluate(labels, **options)
     (print_json if style == "json" else print_report)(report)

@@ -1,11 +1,13 @@
-"""Events with a start and an end, from the class that the detector reports on each tick."""
+"""Events with a start and an end, from the classes that the detector reports on each tick."""
 
-from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import compress
+from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
+from pulsear.golden.approach.alert import alerting
 from pulsear.golden.approach.detector import Detector
 from pulsear.golden.approach.events import decisions
 from pulsear.golden.approach.model import Model, Motion
@@ -20,32 +22,72 @@ class Event(NamedTuple):
     motion: Motion
 
 
+class Pin(NamedTuple):
+    """The alert pin of a model: the sources that it knows, and the classes that raise it."""
+
+    sources: frozenset[str]
+    raised_by: frozenset[tuple[str, str]]
+
+    @classmethod
+    def of(cls, classes: Sequence[tuple[str, str]], chosen: Sequence[str] = ()) -> Self:
+        """`chosen` holds the names given to `--alert`."""
+        sources = frozenset(source for source, _ in classes)
+        return cls(sources, frozenset(compress(classes, alerting(classes, chosen))))
+
+    def raises(self, event: Event) -> bool:
+        return (event.source, event.motion) in self.raised_by
+
+
+class Change(NamedTuple):
+    """An event that ends, or one that `starts`, whose `end_s` then means nothing."""
+
+    event: Event
+    starts: bool
+
+
 class Tracker:
-    """Follows the class of each tick, as it comes."""
+    """Follows the decisions as they come: for each tick, the class of each group of neurons.
+
+    A group has one event at a time, and the events of different groups may overlap.
+    """
 
     def __init__(self, model: Model) -> None:
-        self.model = model
-        self.ticks = self.present = self.since = 0
+        groups = getattr(model.design.events, "groups", 1)
+        self.model, self.ticks = model, 0
+        self.present = [0] * groups  # each group's class, where 0 is no event
+        self.since = [0] * groups  # the tick on which that class began
 
-    def _seconds(self, ticks: int) -> float:
-        return round(ticks * self.model.design.tick_samples / self.model.sample_rate, 4)
+    def _event(self, group: int, until: int) -> Event:
+        tick_samples, rate = self.model.design.tick_samples, self.model.sample_rate
+        start, end = (round(tick * tick_samples / rate, 4) for tick in (self.since[group], until))
+        return Event(start, end, *self.model.classes[self.present[group] - 1])
 
-    def open(self) -> list[Event]:
-        """The event in progress, up to now, if there is one."""
-        if not self.present:
-            return []
-        times = self._seconds(self.since), self._seconds(self.ticks)
-        return [Event(*times, *self.model.classes[self.present - 1])]
+    def changes(self, classes: NDArray[np.integer]) -> list[Change]:
+        """Take more whole ticks, and return the starts and ends in them, in order of time."""
+        ticks = np.reshape(classes, (-1, len(self.present)))
+        changed = np.diff(ticks, axis=0, prepend=[self.present])
+        changes = []
+        for at, group in np.argwhere(changed).tolist():
+            now = self.ticks + at + 1  # a decision is made at the end of its tick
+            if self.present[group]:
+                changes.append(Change(self._event(group, now), starts=False))
+            self.present[group], self.since[group] = int(ticks[at, group]), now
+            if self.present[group]:
+                changes.append(Change(self._event(group, now), starts=True))
+        self.ticks += len(ticks)
+        return changes
 
     def feed(self, classes: NDArray[np.integer]) -> list[Event]:
-        """Take more ticks, and return the events that ended in them."""
-        before, ended = self.ticks, []
-        for at in np.flatnonzero(np.diff(classes, prepend=self.present)).tolist():
-            self.ticks = before + at + 1
-            ended += self.open()
-            self.present, self.since = int(classes[at]), self.ticks
-        self.ticks = before + len(classes)
-        return ended
+        """Take more whole ticks, and return the events that ended in them."""
+        return [event for event, starts in self.changes(classes) if not starts]
+
+    def open(self) -> list[Event]:
+        """The events in progress, up to now. One that began this instant has not lasted yet."""
+        return [
+            self._event(group, self.ticks)
+            for group, present in enumerate(self.present)
+            if present and self.since[group] < self.ticks
+        ]
 
 
 def events(model: Model, blocks: Iterable[NDArray[np.int16]]) -> Iterator[Event]:

@@ -1,10 +1,11 @@
 """A picture of one run: the levels, the paper's figures 6 and 7, the firings and the events."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 from matplotlib import colormaps
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from numpy.typing import NDArray
 
@@ -12,7 +13,7 @@ from pulsear.golden.approach.detector import Detector
 from pulsear.golden.approach.events import decisions
 from pulsear.golden.approach.model import Class, Model
 from pulsear.golden.approach.neurons import FIRED
-from pulsear.host.approach.alerts import Event, Tracker
+from pulsear.host.approach.alerts import Event, Pin, Tracker
 from pulsear.host.plots import plain
 
 COLUMNS = 600  # at most, however long the sound
@@ -42,7 +43,7 @@ class Summary:
             stages = detector.trace(block)
             self._add(stages)
             self.events += tracker.feed(decisions(stages["events"]))
-        self.events += tracker.open()
+        self.events = sorted(self.events + tracker.open())
         self.columns = max(1, -(-self.steps // self.width))
 
     def _add(self, stages: dict[str, NDArray]) -> None:
@@ -83,13 +84,27 @@ def _ticks(centres: Sequence[float]) -> tuple[NDArray, list[str]]:
     return places, [f"{centres[place]:.0f}" for place in places]
 
 
-def draw(summary: Summary, title: str) -> Figure:
+def _draw_events(axes: Axes, summary: Summary, pin: Pin, colours: Mapping[Class, Any]) -> None:
+    """A lane for each source, so that events which overlap stay apart, and one for the pin."""
+    sources = list(dict.fromkeys(kind.source for kind in summary.model.classes))
+    for kind, colour in colours.items():
+        events = [event for event in summary.events if (event.source, event.motion) == kind]
+        bars = [(event.start_s, event.end_s - event.start_s) for event in events]
+        axes.broken_barh(bars, (sources.index(kind.source) - 0.4, 0.8), color=colour, lw=0)
+        if kind in pin.raised_by:
+            axes.broken_barh(bars, (len(sources) - 0.4, 0.8), color="black", lw=0)
+    axes.set_yticks(range(len(sources) + 1), [*map(plain, sources), "alert pin"])
+    axes.set(title="Events", xlabel="s", ylim=(len(sources) + 0.6, -0.6))
+
+
+def draw(summary: Summary, title: str, pin: Pin) -> Figure:
     model, columns = summary.model, summary.columns
-    figure = Figure(figsize=(11, 8), layout="constrained")
+    figure = Figure(figsize=(11, 9), layout="constrained")
     figure.suptitle(plain(title))
     names = [str(n) for n in range(INTERVALS)]
-    layout: Any = [["level"] * INTERVALS, names, ["raster"] * INTERVALS]
-    axes = figure.subplot_mosaic(layout)
+    layout: Any = [["level"] * INTERVALS, names, ["raster"] * INTERVALS, ["events"] * INTERVALS]
+    lanes = len(pin.sources) + 1
+    axes = figure.subplot_mosaic(layout, height_ratios=[1, 1, 1, 0.15 * lanes])
     end, ticks = float(summary.seconds(columns)), _ticks(list(model.params.bank.centres))
 
     edges = summary.seconds(np.arange(columns + 1))
@@ -119,11 +134,9 @@ def draw(summary: Summary, title: str) -> Figure:
             edges[times + 1], rows, 12, marker="|", linewidths=1,
             color=colours[kind] if kind else QUIET, label=plain(" ".join(kind or ["no event"])),
         )  # fmt: skip
-    for event in summary.events:
-        raster.axvspan(
-            event.start_s, event.end_s, color=colours[Class(*event[2:])], alpha=0.15, lw=0
-        )
     raster.set(xlim=(0, end), ylim=(-1, len(labels)), xlabel="s", ylabel="neuron, by class")
-    raster.set_title("CONP's firings, and events (shaded)")
+    raster.set_title("CONP's firings")
+    _draw_events(axes["events"], summary, pin, colours)
+    axes["events"].set_xlim(0, end)
     figure.legend(loc="outside lower center", ncols=4, markerscale=3, frameon=False)
     return figure

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple, cast, get_args
 
@@ -16,6 +16,7 @@ SIREN, VEHICLE = "siren", "vehicle"  # the sources that scenes can be generated 
 MOTIONS: tuple[Motion, ...] = get_args(Motion)
 HEADINGS = {"filename": "file", "path": "file", "label": "source", "class": "source"}
 PASS_SECONDS = 4.0  # on each side of a point label
+SHORTEST_SECONDS = 0.1  # a shorter gap between labels is no clip
 
 
 class Clip(NamedTuple):
@@ -135,7 +136,7 @@ def _as_other(path: Path) -> Iterator[Clip]:
     )
 
 
-def read(labels: Files, other: Files = ()) -> list[Clip]:
+def read(labels: Files, other: Files = (), known: Collection[str] | None = None) -> list[Clip]:
     """The clips of each path. Those of `other` should raise no event, whatever their labels."""
     clips: list[Clip] = []
     for files, reader in ((labels, _clips), (other, _as_other)):

@@ -1,106 +1,30 @@
-"""How well a detector's events agree with the labels."""
+"""How well the alert pin agrees with the labels, over many clips."""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from scipy import stats
 
+from pulsear.golden.approach.alert import alerting
 from pulsear.host.approach.alerts import Event
-from pulsear.host.approach.labels import OTHER, SIREN, Clip
+from pulsear.host.approach.labels import OTHER, SIREN
+from pulsear.host.approach.outcome import NOTICE_SECONDS, Outcome, during, joined
 
-NOTICE_SECONDS = 0.5  # before the closest point, for a warning to count
-WRONG_WAY_SECONDS = 1.0, 3.0  # after it
-WINDOW_SECONDS = 5.0
 SAME_ALERT_SECONDS = 1.0  # alerts that are closer than this are one disturbance
 NO_EVENT = "no event"
 SCORES = ("warned", "wrong_way", "sirens_found", "false_alerts")
 
 
 def is_alert(event: Event) -> bool:
-    return event.source == SIREN or event.motion == "approaching"
-
-
-def during(events: Iterable[Event], start: float, end: float) -> list[Event]:
-    return [event for event in events if event.start_s < end and event.end_s > start]
+    """Whether the event raises the pin by the default rule."""
+    return alerting([(event.source, event.motion)])[0]
 
 
 def disturbances(events: Iterable[Event]) -> list[Event]:
-    """The first alert of each run of them."""
-    firsts, last = [], -np.inf
-    for event in filter(is_alert, events):
-        if event.start_s - last > SAME_ALERT_SECONDS:
-            firsts.append(event)
-        last = event.end_s
-    return firsts
-
-
-class Outcome(NamedTuple):
-    """A clip, with its true end, and the events that belong to it."""
-
-    clip: Clip
-    events: list[Event]
-
-    @classmethod
-    def of(cls, clip: Clip, seconds: float, events: Sequence[Event]) -> "Outcome":
-        """From all the events of a file that lasts for `seconds`."""
-        clip = clip._replace(end_s=max(clip.start_s, min(clip.end_s, seconds)))
-        events = during(events, clip.start_s, clip.end_s)
-        if clip.source == OTHER:  # an event may outlast the labelled sound before this clip
-            events = [event for event in events if event.start_s >= clip.start_s]
-        return cls(clip, events)
-
-    @property
-    def seconds(self) -> float:
-        return self.clip.end_s - self.clip.start_s
-
-    @property
-    def found(self) -> bool:
-        return any(event.source == self.clip.source for event in self.events)
-
-    def _approaches(self) -> tuple[float, list[Event]]:
-        assert self.clip.closest_s is not None
-        return self.clip.closest_s, [e for e in self.events if e.motion == "approaching"]
-
-    @property
-    def warning(self) -> float | None:
-        """Seconds from the first warning to the closest point, if it came in time."""
-        closest, events = self._approaches()
-        notice = max((closest - event.start_s for event in events), default=0.0)
-        return notice if round(notice, 6) >= NOTICE_SECONDS else None
-
-    @property
-    def wrong_way(self) -> bool:
-        closest, events = self._approaches()
-        return bool(during(events, *(closest + s for s in WRONG_WAY_SECONDS)))
-
-    def windows(self) -> list[list[Event]]:
-        """The events of each 5 s. What is left over joins the last window, or from 2.5 s is one."""
-        count = max(1, round(self.seconds / WINDOW_SECONDS)) if self.seconds else 0
-        edges = [*(self.clip.start_s + WINDOW_SECONDS * np.arange(count)), self.clip.end_s]
-        return [during(self.events, edges[n], edges[n + 1]) for n in range(count)]
-
-    def spans(self, events: Iterable[Event]) -> dict[str, float]:
-        """Seconds of these events within the clip, by source."""
-        spans: dict[str, float] = {}
-        for event in events:
-            length = min(event.end_s, self.clip.end_s) - max(event.start_s, self.clip.start_s)
-            spans[event.source] = spans.get(event.source, 0) + length
-        return spans
-
-    def fault(self) -> tuple[str, float] | None:
-        """What went wrong, and how much it weighs. A miss is worse than any false alert."""
-        if self.clip.source == OTHER:
-            seconds = sum(self.spans(filter(is_alert, self.events)).values())
-            return (
-                (f"false alert for {seconds:.1f} s", seconds / (seconds + 1)) if seconds else None
-            )
-        if self.clip.closest_s is not None:
-            if self.warning is None:
-                return "no warning", 2
-            return ("wrong way", 1) if self.wrong_way else None
-        return None if self.found else ("not found", 2 if self.clip.source == SIREN else 0)
+    """One event for each run of alerts, by the default rule."""
+    return joined(filter(is_alert, events), SAME_ALERT_SECONDS)
 
 
 def share(hits: Iterable[bool]) -> dict[str, Any]:
@@ -119,27 +43,56 @@ def share(hits: Iterable[bool]) -> dict[str, Any]:
     }
 
 
+def _found(outcomes: Iterable[Outcome], source: str) -> dict[str, Any]:
+    return share(o.found for o in outcomes if o.clip.source == source and o.should_alert)
+
+
 def scores(outcomes: Sequence[Outcome]) -> dict[str, Any]:
-    """The four scores, the median warning, and the rate of false alerts."""
+    """The shares of clips and windows, the median warning, and the rate of false alerts."""
     passes = [o for o in outcomes if o.clip.closest_s is not None]
     others = [o for o in outcomes if o.clip.source == OTHER]
-    windows = [window for o in others for window in o.windows()]
+    known = [o for o in outcomes if o.clip.source != OTHER and o.clip.source in o.pin.sources]
+    sirens = [o for o in outcomes if o.clip.source == SIREN and o.should_alert]
+    windows = [(o, window) for o in others for window in o.windows()]
     warnings = [o.warning for o in passes if o.warning is not None]
     hours = sum(o.seconds for o in others) / 3600
-    alerts = sum(len(disturbances(o.events)) for o in others)
+    alerts = sum(len(joined(o.alerts, SAME_ALERT_SECONDS)) for o in others)
     return {
         "warned": share(o.warning is not None for o in passes),
-        "wrong_way": share(o.wrong_way for o in passes),
-        "sirens_found": share(o.found for o in outcomes if o.clip.source == SIREN),
-        "false_alerts": share(any(map(is_alert, window)) for window in windows),
-        "any_false_event": share(map(bool, windows)),
+        "wrong_way": share(o.wrong_way for o in passes if o.wrong_way is not None),
+        "sirens_found": _found(outcomes, SIREN),
+        "wrong_source": share(o.wrong_source for o in known),
+        "false_alerts": share(bool(during(o.alerts, *window)) for o, window in windows),
+        "any_false_event": share(bool(during(o.events, *window)) for o, window in windows),
         "median_warning_s": round(float(np.median(warnings)), 3) if warnings else None,
         "false_alerts_per_hour": alerts / hours if hours else None,
+        "siren_s": round(sum(o.seconds for o in sirens), 2),
+        "siren_alert_s": round(sum(o.spans(o.alerts).get(SIREN, 0) for o in sirens), 2),
     }
 
 
+def missed(outcomes: Iterable[Outcome]) -> list[dict[str, Any]]:
+    """Every pass with no warning, and what was reported when the warning was due."""
+    rows = []
+    for o in outcomes:
+        if (closest := o.clip.closest_s) is not None and o.warning is None:
+            due = closest - NOTICE_SECONDS
+            reported = [f"{e.source} {e.motion}" for e in o.events if e.start_s <= due < e.end_s]
+            gap = closest - o.previous_s
+            rows.append(
+                {
+                    "file": str(o.clip.path),
+                    "closest_s": closest,
+                    "source": o.clip.source,
+                    "after_previous_s": round(gap, 3) if np.isfinite(gap) else None,
+                    "reported": ", ".join(reported) or NO_EVENT,
+                }
+            )
+    return rows
+
+
 def report(outcomes: Sequence[Outcome], worst: int = 10) -> dict[str, Any]:
-    """The scores, each source's share found, the confusion matrix and the worst clips."""
+    """The scores, each source's share found, the confusions, missed passes and worst clips."""
     labelled = sorted({o.clip.source for o in outcomes})
     heard = sorted({event.source for o in outcomes for event in o.events} | {*labelled} - {OTHER})
     longest: Counter[tuple[str, str]] = Counter()
@@ -147,15 +100,14 @@ def report(outcomes: Sequence[Outcome], worst: int = 10) -> dict[str, Any]:
         spans = o.spans(o.events)
         longest[o.clip.source, max(spans, key=spans.__getitem__, default=NO_EVENT)] += 1
     faults = [(o.clip, *fault) for o in outcomes if (fault := o.fault())]
+    unknown = {o.clip.source for o in outcomes if o.clip.source not in o.pin.sources}
     return {
         "clips": len(outcomes),
         **scores(outcomes),
-        "found": {
-            source: share(o.found for o in outcomes if o.clip.source == source)
-            for source in labelled
-            if source != OTHER
-        },
+        "found": {source: _found(outcomes, source) for source in labelled if source != OTHER},
+        "unknown_labels": sorted(unknown - {OTHER}),
         "confusion": {a: {b: longest[a, b] for b in [*heard, NO_EVENT]} for a in labelled},
+        "missed": missed(outcomes),
         "worst": [
             {"file": str(clip.path), "start_s": clip.start_s, "source": clip.source, "fault": fault}
             for clip, fault, _ in sorted(faults, key=lambda row: -row[2])[:worst]

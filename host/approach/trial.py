@@ -13,9 +13,9 @@ from pulsear.golden.approach.model import Model
 from pulsear.golden.chain import Chain
 from pulsear.golden.params import require
 from pulsear.host import audio, jobs
-from pulsear.host.approach.alerts import Event, Tracker
-from pulsear.host.approach.labels import OTHER, Clip, by_file
-from pulsear.host.approach.scoring import Outcome
+from pulsear.host.approach.alerts import Event, Pin, Tracker
+from pulsear.host.approach.labels import OTHER, SHORTEST_SECONDS, Clip, by_file
+from pulsear.host.approach.outcome import Outcome
 
 BLOCK = 1 << 18  # samples
 
@@ -23,7 +23,7 @@ BLOCK = 1 << 18  # samples
 def listen(
     models: Sequence[Model], blocks: Iterable[NDArray[np.floating]]
 ) -> tuple[float, list[list[Event]]]:
-    """A sound's length in seconds, and each model's events. They must share one design."""
+    """A sound's length in seconds, and each model's events by their starts. They share a design."""
     design = models[0].design
     counts, compare, samples = Chain(ear(design)), Chain(comparisons(design)), 0
     backs = [(Chain(classifier(model)), Tracker(model), list[Event]()) for model in models]
@@ -33,7 +33,8 @@ def listen(
             compared = compare(counts(audio.quantise(block[at : at + BLOCK])))
             for back, tracker, events in backs:
                 events += tracker.feed(decisions(back(compared)))
-    return samples / design.sample_rate, [events + tracker.open() for _, tracker, events in backs]
+    found = [sorted(events + tracker.open()) for _, tracker, events in backs]
+    return samples / design.sample_rate, found
 
 
 def _check_times(clips: Iterable[Clip], seconds: float) -> None:
@@ -56,14 +57,34 @@ def check_files(clips: Iterable[Clip], most_hours: float) -> None:
     require(total <= most_hours, f"{total:.1f} hours of sound; the limit is {most_hours:g}")
 
 
-def _file(models: Sequence[Model], path: Path, clips: Sequence[Clip]) -> list[list[Outcome]]:
+def judge(
+    clips: Sequence[Clip], seconds: float, events: Sequence[Event], pin: Pin
+) -> list[Outcome]:
+    """The outcome of each label of one sound, which lasts for `seconds` and gave these events."""
+    # What follows the last label is `other`, but there may be nothing, or only a rounding error.
+    clips = [
+        clip
+        for clip in clips
+        if clip.source != OTHER or clip.start_s == 0 or clip.start_s < seconds - SHORTEST_SECONDS
+    ]
+    return [Outcome.of(clip, seconds, events, pin, clips) for clip in clips]
+
+
+def _file(
+    models: Sequence[Model], pins: Sequence[Pin], path: Path, clips: Sequence[Clip]
+) -> list[list[Outcome]]:
     seconds, found = listen(models, audio.stream(path, models[0].sample_rate))
-    clips = [clip for clip in clips if clip.start_s < seconds]
-    return [[Outcome.of(clip, seconds, events) for clip in clips] for events in found]
+    return [judge(clips, seconds, events, pin) for events, pin in zip(found, pins, strict=True)]
 
 
-def outcomes(models: Sequence[Model], clips: Sequence[Clip]) -> list[list[Outcome]]:
-    """For each model, the outcome of every clip. Each file is heard from a reset."""
-    work = [delayed(_file)(models, *file) for file in by_file(clips).items()]
+def outcomes(
+    models: Sequence[Model], clips: Sequence[Clip], alert: Sequence[str] = ()
+) -> list[list[Outcome]]:
+    """For each model, the outcome of every clip. Each file is heard from a reset.
+
+    `alert` names what raises the pin, in place of the default rule.
+    """
+    pins = [Pin.of(model.classes, alert) for model in models]
+    work = [delayed(_file)(models, pins, *file) for file in by_file(clips).items()]
     files = jobs.run(work, "Scoring")
     return [[outcome for file in files for outcome in file[n]] for n in range(len(models))]

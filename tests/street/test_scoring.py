@@ -45,7 +45,8 @@ def test_false_alerts_count_windows_and_disturbances():
 
 
 def test_an_event_that_outlasts_its_label_is_no_false_alert():
-    assert outcome("other", 20, (8, 10.3, "siren", "steady"), start_s=10).events == []
+    clips = [Clip(Path(), "siren", "", end_s=10), Clip(Path(), "other", "", start_s=10)]
+    assert Outcome.of(clips[1], 20, [Event(8, 10.3, "siren", "steady")], beside=clips).events == []
 
 
 def test_the_interval_is_wilsons():
