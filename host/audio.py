@@ -1,22 +1,72 @@
 """Sound files as mono blocks at the model's rate."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+import logging
+from collections.abc import Iterable, Iterator
+from contextlib import AbstractContextManager
+from itertools import groupby
 from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 import numpy as np
-import soundfile
 import soxr
 from numpy.typing import NDArray
 
-from pulsear.golden.errors import InputError
-from pulsear.host.files import PathLike, atomic
+from pulsear.golden.params import require
+from pulsear.host import folders
+from pulsear.host.files import PathLike, atomic, name_of
+
+if TYPE_CHECKING:
+    from pulsear.host.decoding import Block, Decoder
+
+log = logging.getLogger(__name__)
 
 Sound = NDArray[np.float32]
-BLOCK_SECONDS = 4
-LIVE_BLOCK_SECONDS = 0.04
-SUFFIXES = {f".{kind.lower()}" for kind in [*soundfile.available_formats(), "aif", "oga", "opus"]}
+P = TypeVar("P", bound=PathLike)
 FULL_SCALE = 1 << 15
+# What counts as sound in a folder. A file that is named is judged by its content.
+SUFFIXES = {
+    *(".wav", ".wave", ".bwf", ".rf64", ".w64", ".wavex", ".aif", ".aifc", ".aiff", ".caf"),
+    *(".flac", ".ape", ".tta", ".wv", ".mp2", ".mp3", ".oga", ".ogg", ".opus", ".wma", ".ac3"),
+    *(".3ga", ".3gp", ".aac", ".amr", ".m4a", ".m4b", ".mka", ".weba"),
+    *(".avi", ".m4v", ".mkv", ".mov", ".mp4", ".webm"),
+    *(".au", ".avr", ".ircam", ".nist", ".paf", ".pvf", ".sds", ".sph", ".svx", ".voc", ".wve"),
+}
+# Two microphones 18 cm apart in a street correlate by 0.3 or more.
+UNRELATED = 0.05
+SILENT_POWER = 1e-8  # 80 dB under full scale
+JUDGED_SECONDS = 1, 20  # the least and the most sound on which channels are called unrelated
+
+
+class Channel(str):
+    """The path of a sound file, of which only one channel is to be heard. The first is 1.
+
+    It can stand wherever a path does, so the code between a command and `stream` need not know.
+    """
+
+    number: int
+
+    def __new__(cls, path: PathLike, number: int) -> Self:
+        require(type(number) is int and number >= 1, "channels are numbered from 1")
+        self = super().__new__(cls, path)
+        self.number = number
+        return self
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Channel, (str(self), self.number)
+
+
+def on_channel(path: P, number: int | None) -> P | Channel:
+    """The path as it is for None, which hears all the channels together."""
+    return path if number is None else Channel(path, number)
+
+
+def channel_of(path: PathLike) -> int | None:
+    return path.number if isinstance(path, Channel) else None
+
+
+def clips_on_channel(clips: Iterable[Any], number: int | None) -> list[Any]:
+    """The same for labelled clips, which are named tuples with a `path`."""
+    return [clip._replace(path=on_channel(clip.path, number)) for clip in clips]
 
 
 def quantise(sound: NDArray[np.floating]) -> NDArray[np.int16]:
@@ -24,68 +74,97 @@ def quantise(sound: NDArray[np.floating]) -> NDArray[np.int16]:
     return np.clip(np.rint(sound * FULL_SCALE), -FULL_SCALE, FULL_SCALE - 1).astype(np.int16)
 
 
-def _mono(blocks: Iterator[Sound]) -> Iterator[Sound]:
-    """Average the channels, inverting those wired against the loudest so that none cancels."""
-    products: NDArray[np.float64] | float = 0.0
-    for block in blocks:
-        if block.shape[1] == 1:
-            yield block[:, 0]
-            continue
-        products = products + (block.T @ block).astype(np.float64)
-        power = products.diagonal()
+def _opened(path: PathLike) -> AbstractContextManager["Decoder"]:
+    from pulsear.host import decoding  # FFmpeg takes 30 ms to load, and many commands read no sound
+
+    return decoding.opened(path)
+
+
+class Mixer:
+    """Averages channels, inverting those wired against the loudest so that none cancels."""
+
+    def __init__(self, name: str, rate: int, channels: int) -> None:
+        self.name, self.rate, self.count, self.judged = name, rate, 0, False
+        self.sums, self.products = np.zeros(channels), np.zeros((channels, channels))
+
+    def __call__(self, block: Sound) -> Sound:
+        self.products += block.T @ block
+        if not self.judged:
+            self.sums += np.ones(len(block), np.float32) @ block
+            self.count += len(block)
+            if self.count >= JUDGED_SECONDS[1] * self.rate:
+                self.judge()
+        power = self.products.diagonal()
         loudest = power.argmax()
-        opposed = products[loudest] < -0.5 * np.sqrt(power * power[loudest])
-        yield block @ (np.where(opposed, -1, 1) / len(power)).astype(np.float32)
+        opposed = self.products[loudest] < -0.5 * np.sqrt(power * power[loudest])
+        return block @ (np.where(opposed, -1, 1) / len(power)).astype(np.float32)
+
+    def judge(self) -> None:
+        """Say so, once, if a channel shares nothing with the loudest: it may be a spare input."""
+        if self.judged or self.count < JUDGED_SECONDS[0] * self.rate:
+            return
+        means = self.sums / self.count
+        covariance = self.products / self.count - np.outer(means, means)
+        power = covariance.diagonal().clip(0)
+        loudest, sounding = power.argmax(), power > SILENT_POWER
+        unrelated = abs(covariance[loudest]) < UNRELATED * np.sqrt(power * power[loudest])
+        self.judged = bool(sounding.any())
+        if (sounding & unrelated).any():
+            pair = sorted([loudest, (sounding & unrelated).argmax()])
+            log.warning(
+                "%s: channels %d and %d are unrelated (%.0f and %.0f dBFS), so mixed, one may hide"
+                " the other; choose one with --channel",
+                self.name,
+                *(channel + 1 for channel in pair),
+                *10 * np.log10(power[pair]),
+            )
 
 
-def _decode(file: soundfile.SoundFile, name: str) -> Iterator[Sound]:
-    seconds = BLOCK_SECONDS if file.seekable() else LIVE_BLOCK_SECONDS
-    frames = max(1, round(seconds * file.samplerate))
-    empty = True
-    while len(block := file.read(frames, "float32", always_2d=True)):
-        if not np.isfinite(block).all():
-            raise InputError(f"{name}: holds samples that are not numbers")
-        empty = False
-        yield np.clip(block, -1e6, 1e6)  # far past full scale, and safe to square
-    if empty:
-        raise InputError(f"{name}: holds no sound")
+def _chosen(blocks: Iterable["Block"], path: PathLike, rate: int, channels: int) -> Iterator[Sound]:
+    """The channel that the path asks for, or else all of them mixed."""
+    name, number = name_of(path), channel_of(path)
+    if number or channels == 1:
+        column = (number or 1) - 1
+        require(column < channels, f"{name}: has no channel {number}, only {channels}")
+        yield from (np.ascontiguousarray(block.samples[:, column]) for block in blocks)
+        return
+    mixer = Mixer(name, rate, channels)
+    yield from (mixer(block.samples) for block in blocks)
+    mixer.judge()
 
 
-def name_of(path: PathLike) -> str:
-    return "standard input" if str(path) == "-" else str(path)
+def _resampled(blocks: Iterable[Sound], old: int, new: int) -> Iterator[Sound]:
+    if old == new:
+        yield from blocks
+        return
+    resampler = soxr.ResampleStream(old, new, 1)
+    yield from map(resampler.resample_chunk, blocks)
+    yield resampler.resample_chunk(np.empty(0, np.float32), last=True)
 
 
-@contextmanager
-def _opened(path: PathLike) -> Iterator[soundfile.SoundFile]:
-    name = name_of(path)
-    try:
-        with (
-            open(0, "rb", closefd=False) if str(path) == "-" else Path(path).open("rb") as source,
-            soundfile.SoundFile(source.fileno(), closefd=False) as file,
-        ):
-            yield file
-    except soundfile.LibsndfileError as error:
-        raise InputError(f"{name}: not a readable sound file ({error.error_string})") from None
-    except OSError as error:
-        raise InputError(f"{name}: {error.strerror}") from None
+def _mono(blocks: Iterable["Block"], path: PathLike, rate: int) -> Iterator[Sound]:
+    for (old, channels), run in groupby(blocks, lambda b: (b.rate, b.samples.shape[1])):
+        yield from _resampled(_chosen(run, path, old, channels), old, rate)
 
 
 def measure(path: PathLike) -> tuple[int, float]:
     """A file's sample rate, and its length in seconds."""
-    with _opened(path) as file:
-        return file.samplerate, file.frames / file.samplerate
+    with _opened(path) as decoder:
+        return decoder.rate, decoder.seconds()
+
+
+def rate_of(path: PathLike) -> int:
+    with _opened(path) as decoder:
+        return decoder.rate
 
 
 def stream(path: PathLike, rate: int) -> Iterator[Sound]:
-    """Yield a file, or standard input for "-", in short blocks of floats at `rate`."""
-    with _opened(path) as file:
-        blocks = _mono(_decode(file, name_of(path)))
-        if file.samplerate == rate:
-            yield from blocks
-            return
-        resampler = soxr.ResampleStream(file.samplerate, rate, 1)
-        yield from map(resampler.resample_chunk, blocks)
-        yield resampler.resample_chunk(np.empty(0, np.float32), last=True)
+    """Yield a file, or standard input for "-", in short blocks of floats at `rate`.
+
+    A cut or damaged file gives what it still holds, and a warning of how much that was.
+    """
+    with _opened(path) as decoder:
+        yield from _mono(decoder.blocks(), path, rate)
 
 
 def samples(path: PathLike, rate: int) -> Iterator[NDArray[np.int16]]:
@@ -93,23 +172,41 @@ def samples(path: PathLike, rate: int) -> Iterator[NDArray[np.int16]]:
     return map(quantise, stream(path, rate))
 
 
-def read(path: PathLike, rate: int, most: int | None = None) -> Sound:
-    """A file as floats at `rate`: all of it, or its first `most` samples."""
-    blocks, count = [], 0
-    for block in stream(path, rate):
-        blocks.append(block)
-        count += len(block)
+def _joined(blocks: Iterable[Sound], skip: int, most: int | None) -> Sound:
+    kept, count = [np.empty(0, np.float32)], 0
+    for block in blocks:
+        if skip < len(block):
+            kept.append(block[skip:])
+            count += len(kept[-1])
+        skip = max(0, skip - len(block))
         if most is not None and count >= most:
             break
-    return np.concatenate(blocks)[:most]
+    return np.concatenate(kept)[:most]
+
+
+def read(path: PathLike, rate: int, most: int | None = None) -> Sound:
+    """A file as floats at `rate`: all of it, or its first `most` samples."""
+    return _joined(stream(path, rate), 0, most)
+
+
+def excerpt(path: PathLike, start_s: float, length_s: float) -> tuple[Sound, int]:
+    """Part of a file, without decoding all that comes before it, and its sample rate."""
+    with _opened(path) as decoder:
+        rate, early = decoder.rate, start_s - decoder.seek(start_s)
+        blocks = _mono(decoder.blocks(whole=False), path, rate)
+        return _joined(blocks, max(0, round(early * rate)), round(length_s * rate)), rate
 
 
 def files_in(place: Path) -> list[Path]:
-    """The sound files at or below a path, by their suffixes. Hidden ones are left out."""
-    found = sorted(place.rglob("*")) if place.is_dir() else [place]
-    return [p for p in found if p.suffix.lower() in SUFFIXES and not p.name.startswith(".")]
+    """The sound files at or below a path, by their suffixes. A warning names the other files."""
+    found, rest = folders.find(place, SUFFIXES)
+    labels = {path.with_suffix(".txt") for path in found} if rest else set()
+    folders.mention(place, [path for path in rest if path not in labels], "hidden or not sound")
+    return found
 
 
 def write(path: PathLike, sound: NDArray[np.int16], rate: int) -> None:
-    with atomic(path) as scratch:
-        soundfile.write(scratch, sound, rate, format="WAV", subtype="PCM_16")
+    import soundfile  # for the same reason as FFmpeg
+
+    with atomic(path) as scratch, scratch.open("wb") as file:
+        soundfile.write(file, sound, rate, format="WAV", subtype="PCM_16")

@@ -95,3 +95,8 @@ def save(path: Path, content: bytes) -> Path:
     with atomic(path) as scratch:
         scratch.write_bytes(content)
     return path
+
+
+def name_of(path: PathLike) -> str:
+    """An input, as messages name it."""
+    return "standard input" if str(path) == "-" else str(path)
