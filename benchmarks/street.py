@@ -23,8 +23,10 @@ from pulsear import api
 from pulsear.golden.approach.model import Model
 from pulsear.host import audio, jobs
 from pulsear.host.approach import labels, scoring, trial
-from pulsear.host.approach.alerts import Event
-from pulsear.host.approach.labels import OTHER, SIREN, Clip
+from pulsear.host.approach.alerts import Event, Pin
+from pulsear.host.approach.label_tables import Row
+from pulsear.host.approach.labels import OTHER, SIREN, VEHICLE, Clip
+from pulsear.host.approach.outcome import Outcome
 from pulsear.host.approach.scenes import noises, signals, sources
 from pulsear.host.approach.scenes.motion import Track, move
 from pulsear.host.approach.scenes.rides import Ride
@@ -34,14 +36,15 @@ from pulsear.host.approach.training import layered
 RATE = 16_000  # of the recordings
 BACKGROUNDS = ("ambience", "rain", "wind", "chirping_birds", "crickets")
 NEW_SOUND = "church_bells"
+AMOUNTS = "median_warning_s", "false_alerts_per_hour", "siren_alert_s", "siren_s"
 
 
 def brief(scores: dict[str, Any]) -> dict[str, Any]:
     return {
         name: f"{s['share']:.1%} ({s['count']}/{s['of']}, {s['low']:.1%} to {s['high']:.1%})"
-        for name in (*scoring.SCORES, "any_false_event")
+        for name in (*scoring.SCORES, "wrong_source", "any_false_event")
         if (s := scores[name])["of"]
-    } | {name: scores[name] for name in ("median_warning_s", "false_alerts_per_hour")}
+    } | {name: scores[name] for name in AMOUNTS}
 
 
 def hear(model: Model, blocks: Sequence[Wave] | Iterator[Wave]) -> list[Event]:
@@ -52,7 +55,7 @@ def hear(model: Model, blocks: Sequence[Wave] | Iterator[Wave]) -> list[Event]:
 
 class Bench:
     def __init__(self, data: Path, model: Model) -> None:
-        self.data, self.model = data, model
+        self.data, self.model, self.pin = data, model, Pin.of(model.classes)
         self.clips = labels.read(data / "street/test.csv")
 
     def _scores(self, clips: Sequence[Clip], model: Model | None = None) -> dict[str, Any]:
@@ -94,16 +97,16 @@ class Bench:
                 events = hear(self.model, [0.5 * move(sound, RATE, Track(speed, 5, closest))])
                 for motion, (start, end) in spans.items():
                     wanted = [event for event in events if event.motion == motion]
-                    part = scoring.Outcome.of(clip._replace(start_s=start), end, wanted)
+                    part = Outcome.of(clip._replace(start_s=start), end, wanted)
                     right[motion].append(part.spans(part.events).get(SIREN, 0) / (end - start))
         shares = {motion: float(np.mean(values)) for motion, values in right.items()}
         return {"passes": len(right["receding"]), "right": np.mean([*shares.values()]), **shares}
 
-    def _warns(self, blocks: Sequence[Wave]) -> bool:
-        return any(event.motion == "approaching" for event in hear(self.model, blocks))
+    def _alerts(self, blocks: Sequence[Wave]) -> bool:
+        return any(map(self.pin.raises, hear(self.model, blocks)))
 
     def steady(self) -> dict[str, Any]:
-        """How many sounds that do not move raise `approaching`."""
+        """How many sounds that do not move raise the pin."""
         size, silence = (10 * RATE, RATE), np.zeros(3 * RATE)
         made = {
             name: [0.05 * make(default_rng((1 << 20, n)), *size) for n in range(20)]
@@ -123,7 +126,7 @@ class Bench:
                 (" after a murmur", [murmur]),
             ):
                 cases[name + when] = [[*before, sound] for sound in sounds]
-        return {name: f"{sum(map(self._warns, runs))}/{len(runs)}" for name, runs in cases.items()}
+        return {name: f"{sum(map(self._alerts, runs))}/{len(runs)}" for name, runs in cases.items()}
 
     def late(self) -> dict[str, Any]:
         """Ten minutes of background, then every pass, each after 10 s more, with no reset.
@@ -140,39 +143,24 @@ class Bench:
             passes.append(clip._replace(start_s=start, end_s=end, closest_s=closest))
             blocks.append(sound)
         events = hear(self.model, blocks)
-        return brief(scoring.scores([scoring.Outcome.of(c, np.inf, events) for c in passes]))
+        return brief(scoring.scores(trial.judge(passes, np.inf, events, self.pin)))
 
-    def _ride(self, ride: Ride) -> tuple[list[float], int]:
-        """Each car's warning, or 0, and the alerts that no car explains."""
+    def _ride(self, ride: Ride) -> list[Outcome]:
+        """Scored as `evaluate` scores a recording with a point label at each pass."""
         beds = self._backgrounds()
         beds = [beds[n] for n in default_rng(ride.seed).permutation(len(beds))]
         events = hear(self.model, ride.render(RATE, beds))
-        times = [track.closest_s for track in ride.tracks()]
-        coming = [event for event in events if event.motion == "approaching"]
-        warnings = [
-            max((t - e.start_s for e in scoring.during(coming, t - 2, t - 0.5)), default=0)
-            for t in times
-        ]
-        unexplained = [
-            event
-            for event in events
-            if event.source == SIREN or not any(t - 10 < event.start_s < t + 1 for t in times)
-        ]
-        return warnings, len(scoring.disturbances(unexplained))
+        rows = [Row("", Path(), VEHICLE, (t.closest_s, t.closest_s)) for t in ride.tracks()]
+        return trial.judge(labels.from_rows(rows), 60 * ride.minutes, events, self.pin)
 
     def rides(self) -> dict[str, Any]:
         """Three hours as `Ride` has them, and one with 10 dB more wind."""
         rides = [*(Ride(seed=seed) for seed in range(3)), Ride(wind=60, seed=3)]
         *calm, windy = jobs.run([delayed(self._ride)(ride) for ride in rides], "Riding")
-        result = {}
-        for name, hours in (("town", calm), ("windy", [windy])):
-            warnings = np.array(list(chain(*(warnings for warnings, _ in hours))))
-            result[name] = {
-                "median_warning_s": round(np.median(warnings), 2),
-                "warned": f"{np.count_nonzero(warnings)}/{len(warnings)}",
-                "false_alerts_in_each_hour": [count for _, count in hours],
-            }
-        return result
+        return {
+            name: brief(scoring.scores(list(chain(*hours))))
+            for name, hours in (("town", calm), ("windy", [windy]))
+        }
 
     def new_sound(self) -> dict[str, Any]:
         """Add a sound from 20 clips, with and without a quarter of the training set's `other`."""

@@ -27,6 +27,7 @@ from pulsear.host import audio
 from pulsear.host.approach import labels, scoring, trial
 from pulsear.host.approach.alerts import Tracker
 from pulsear.host.approach.labels import Clip
+from pulsear.host.approach.outcome import Outcome
 from pulsear.host.approach.scenes.signals import Wave
 from pulsear.host.approach.training import descent, layered, material
 from pulsear.host.approach.training.batches import Batches
@@ -112,7 +113,7 @@ def score(model: Model, votes: Votes, heard: Sequence[tuple[Clip, material.Power
         tracker = Tracker(model)
         events = tracker.feed(decisions(Events(design, np.arange(count, dtype=np.int8))(firing)))
         seconds = len(power) / model.params.step_rate
-        outcomes.append(scoring.Outcome.of(clip, seconds, events + tracker.open()))
+        outcomes.append(Outcome.of(clip, seconds, events + tracker.open()))
     return scoring.scores(outcomes)
 
 

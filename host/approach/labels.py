@@ -1,26 +1,34 @@
-"""Labelled sound, from a CSV, from class folders, or from recordings with Audacity labels."""
+"""Labelled sound, from tables, from class folders, or from recordings with labels beside them."""
 
 import math
 import re
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple, cast, get_args
 
+from pulsear.golden.approach import alert
 from pulsear.golden.approach.model import Motion
+from pulsear.golden.errors import InputError
 from pulsear.golden.params import require
-from pulsear.host import audio, tables
+from pulsear.host import audio, folders
+from pulsear.host.approach import label_tables
+from pulsear.host.approach.label_tables import Row
 from pulsear.host.batch import Files, paths
 
 OTHER = "other"  # the source of sound that should raise no event
-SIREN, VEHICLE = "siren", "vehicle"  # the sources that scenes can be generated for
+SIREN, VEHICLE = "siren", alert.VEHICLE  # the sources that scenes can be generated for
 MOTIONS: tuple[Motion, ...] = get_args(Motion)
-HEADINGS = {"filename": "file", "path": "file", "label": "source", "class": "source"}
 PASS_SECONDS = 4.0  # on each side of a point label
 SHORTEST_SECONDS = 0.1  # a shorter gap between labels is no clip
+TRACK_SUFFIXES = ".txt", ".ann"  # of the labels that lie beside a recording
 
 
 class Clip(NamedTuple):
-    """A file, or part of one, that holds one source. Times are from the start of the file."""
+    """A file, or part of one, in which a source is heard. Times are from the file's start.
+
+    The clips of sources may overlap. A clip of `other` overlaps none of its table.
+    """
 
     path: Path
     source: str
@@ -46,83 +54,98 @@ def _label(text: str, place: str) -> tuple[str, Motion | None]:
     return (OTHER, None) if source in (OTHER, "background", "none") else (source, motion)
 
 
-def _seconds(text: str, place: str) -> float:
-    try:
-        value = float(text.replace(",", "."))
-    except ValueError:
-        value = math.nan
-    require(0 <= value < math.inf, f"{place}: {text!r} is not a time in seconds, such as 2.5")
-    return value
+def _clip(row: Row) -> Clip:
+    source, motion = _label(row.label, row.place)
+    if given := _name(row.motion):
+        require(given in MOTIONS, f"{row.place}: the motion is one of {', '.join(MOTIONS)}")
+        motion = cast(Motion, given)
+    (start, end), closest = row.span or (0.0, math.inf), row.closest_s
+    if source == OTHER:
+        closest = None
+    elif start == end:  # a point marks a pass at its closest
+        motion, closest = None, start
+        start, end = max(0.0, closest - PASS_SECONDS), closest + PASS_SECONDS
+    require(
+        closest is None or start <= closest <= end,
+        f"{row.place}: the closest point is outside the label; count it from the start of the file",
+    )
+    group = _name(row.group) or str(row.sound)
+    return Clip(row.sound, source, group, _name(row.kind), motion, closest, start, end)
 
 
-def _from_csv(path: Path) -> Iterator[Clip]:
-    for place, row in tables.rows(path, [("file", "source")], HEADINGS):
-        file = tables.file_beside(path, row["file"], place)
-        source, motion = _label(row["source"], place)
-        if given := _name(row.get("motion", "")):
-            require(given in MOTIONS, f"{place}: the motion is one of {', '.join(MOTIONS)}")
-            motion = cast(Motion, given)
-        closest = row.get("closest_s") or row.get("closest")
-        yield Clip(
-            file,
-            source,
-            _name(row.get("group", "")) or str(file),
-            _name(row.get("kind", "")),
-            motion,
-            _seconds(closest, place) if closest and source != OTHER else None,
-        )
-
-
-def _from_audacity(sound: Path, track: Path) -> Iterator[Clip]:
-    """A region holds its source, a point is a pass at its closest, and the rest is `other`."""
-    clips, rest = [], Clip(sound, OTHER, str(sound))
-    for line, text in enumerate(tables.text(track).splitlines(), 1):
-        if not text.strip() or text.startswith("\\"):  # a spectral selection's frequencies
-            continue
-        place, cells = f"{track}, line {line}", text.split(maxsplit=2)
-        require(len(cells) == 3, f"{place}: expected a start, an end and a label")
-        start, end = (_seconds(cell, place) for cell in cells[:2])
-        require(start <= end, f"{place}: the label ends before it starts")
-        source, motion = _label(cells[2], place)
-        clip = rest._replace(source=source, motion=motion, start_s=start, end_s=end)
-        if start == end:
-            around = max(0.0, start - PASS_SECONDS), start + PASS_SECONDS
-            clip = clip._replace(motion=None, closest_s=start, start_s=around[0], end_s=around[1])
-        if source != OTHER:
-            clips.append(clip)
-    for clip in sorted(clips, key=lambda clip: clip.start_s):
-        if clip.start_s > rest.start_s:
-            yield rest._replace(end_s=clip.start_s)
-        yield clip
+def _timeline(clips: Sequence[Clip]) -> list[Clip]:
+    """One file's labels in order, with the time that no source takes as `other`."""
+    # Raven repeats a selection for each view of the sound.
+    sources = [clip for clip in dict.fromkeys(clips) if clip.source != OTHER]
+    kinds = {clip.kind for clip in clips if clip.source == OTHER}
+    rest = Clip(clips[0].path, OTHER, clips[0].group, kinds.pop() if len(kinds) == 1 else "")
+    timeline = []
+    for clip in sorted(sources, key=lambda clip: clip.start_s):
+        if clip.start_s - rest.start_s >= SHORTEST_SECONDS:
+            timeline.append(rest._replace(end_s=clip.start_s))
+        timeline.append(clip)
         rest = rest._replace(start_s=max(rest.start_s, clip.end_s))
-    yield rest
+    return timeline + [rest] * (rest.start_s < math.inf)
 
 
-def _from_folder(folder: Path) -> Iterator[Clip]:
-    for sound in audio.files_in(folder):
-        parts = sound.relative_to(folder).parts[:-1] or (folder.resolve().name,)
-        if (track := sound.with_suffix(".txt")).exists():
-            yield from _from_audacity(sound, track)
-        else:
-            source, motion = _label("/".join(parts[:2]), str(sound))
-            if motion is None:
-                source, motion = _label(parts[0], str(sound))
-            yield Clip(sound, source, str(sound), _name("/".join(parts[1:])), motion)
+def from_rows(rows: Iterable[Row]) -> list[Clip]:
+    """The clips of labels as they were written, and `other` for the time that they leave."""
+    return [clip for clips in by_file(map(_clip, rows)).values() for clip in _timeline(clips)]
 
 
-def _clips(path: Path) -> Iterator[Clip]:
+def _tracks(files: Iterable[Path]) -> dict[Path, list[Path]]:
+    """The label files among these, by the path, less its suffix, of the sound that each is for."""
+    tracks: dict[Path, list[Path]] = {}
+    for file in files:
+        if file.suffix.lower() in TRACK_SUFFIXES:
+            tracks.setdefault(file.parent / label_tables.sound_stem(file), []).append(file)
+    return tracks
+
+
+def _from_tracks(sound: Path, tracks: Iterable[Path]) -> list[Clip]:
+    return from_rows(row for track in tracks for row in label_tables.rows(track, sound))
+
+
+def _from_names(sound: Path, top: Path) -> Clip:
+    """The first folder below `top` names the source, and a second may name the motion."""
+    parts = sound.relative_to(top).parts[:-1] or (top.resolve().name,)
+    source, motion = _label("/".join(parts[:2]), str(sound))
+    if motion is None:
+        source, motion = _label(parts[0], str(sound))
+    return Clip(sound, source, str(sound), _name("/".join(parts[1:])), motion)
+
+
+def _from_folder(top: Path) -> Iterator[Clip]:
+    sounds, rest = folders.find(top, audio.SUFFIXES)
+    tracks = _tracks(rest)
+    its_tracks = {sound: tracks.get(sound.with_suffix(""), []) for sound in sounds}
+    unread = set(rest).difference(*its_tracks.values())
+    folders.mention(top, sorted(unread), "hidden, or neither sound nor its labels")
+    found = {sound: _from_tracks(sound, its_tracks[sound]) for sound in sounds}
+    marked = {clip.source for clips in found.values() for clip in clips}
+    for sound, clips in found.items():
+        if clips:
+            yield from clips
+            continue
+        # An empty track leaves a clip its folder's label. But among rides whose tracks name other
+        # sources than the folder does, it is a ride on which nothing came.
+        clip = _from_names(sound, top)
+        a_ride = its_tracks[sound] and sound.parent == top and marked and clip.source not in marked
+        yield Clip(sound, OTHER, str(sound)) if a_ride else clip
+
+
+def _clips(path: Path, known: Collection[str] | None = None) -> Iterable[Clip]:
     require(path.exists(), f"{path}: there is no such file or folder")
     if path.is_dir():
         return _from_folder(path)
-    if path.suffix.lower() in audio.SUFFIXES:
-        track = path.with_suffix(".txt")
-        require(track.exists(), f"{path}: its Audacity labels should be beside it, in {track.name}")
-        return _from_audacity(path, track)
-    if path.suffix.lower() == ".txt":
-        for sound in sorted(path.parent.iterdir()):
-            if sound.stem == path.stem and sound.suffix.lower() in audio.SUFFIXES:
-                return _from_audacity(sound, path)
-    return _from_csv(path)
+    if path.suffix.lower() not in audio.SUFFIXES:
+        return from_rows(label_tables.rows(path, known=known))
+    tracks = _tracks(sorted(path.parent.iterdir())).get(path.with_suffix(""))
+    if not tracks:
+        raise InputError(f"{path}: its labels should be beside it, in {path.stem}.txt")
+    clips = _from_tracks(path, tracks)
+    require(clips, f"{tracks[0]}: holds no labels; give a sound that has no events with --other")
+    return clips
 
 
 def _as_other(path: Path) -> Iterator[Clip]:
@@ -137,9 +160,13 @@ def _as_other(path: Path) -> Iterator[Clip]:
 
 
 def read(labels: Files, other: Files = (), known: Collection[str] | None = None) -> list[Clip]:
-    """The clips of each path. Those of `other` should raise no event, whatever their labels."""
+    """The clips of each path. Those of `other` should raise no event, whatever their labels.
+
+    `known` holds the sources of the model that will be scored: the categories of ESC-50 and
+    UrbanSound8K that it lacks are `other`, unless they are sirens, horns or engines.
+    """
     clips: list[Clip] = []
-    for files, reader in ((labels, _clips), (other, _as_other)):
+    for files, reader in ((labels, partial(_clips, known=known)), (other, _as_other)):
         for path in paths(files):
             found = list(reader(Path(path)))
             require(found, f"{path}: holds no labelled sound")

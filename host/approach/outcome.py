@@ -20,7 +20,7 @@ WINDOW_SECONDS = 5.0
 # to LATE after the label's end, as for a short horn. It may reach from EARLY before the label to
 # LINGER after it; a pin that is high for longer than that is stuck, which is a false alert.
 LATE_SECONDS, EARLY_SECONDS, LINGER_SECONDS = 1.0, 6.0, 3.0
-NO_WARNING = "no warning"
+REACH_SECONDS = EARLY_SECONDS + LINGER_SECONDS  # what is further from a clip has no bearing on it
 
 
 def during(events: Iterable[Event], start: float, end: float) -> list[Event]:
@@ -90,14 +90,13 @@ class Outcome(NamedTuple):
             sources = {clip.source, *(event.source for event in events)}
             pin = Pin.of([(source, motion) for source in sources for motion in MOTIONS])
         clip = clip._replace(end_s=max(clip.start_s, min(clip.end_s, seconds)))
-        reach = EARLY_SECONDS + LINGER_SECONDS
-        near = during(events, clip.start_s - reach, clip.end_s + reach)
+        near = during(events, clip.start_s - REACH_SECONDS, clip.end_s + REACH_SECONDS)
         labels = [
             label
             for label in beside
             if label.source != OTHER
-            and label.start_s < clip.end_s + reach
-            and label.end_s > clip.start_s - reach
+            and label.start_s < clip.end_s + REACH_SECONDS
+            and label.end_s > clip.start_s - REACH_SECONDS
         ]
         rivals = [label for label in labels if label.source != clip.source]
         if clip.source != OTHER:  # only a label that names an event's source takes it away
@@ -209,7 +208,7 @@ class Outcome(NamedTuple):
             )
         if self.clip.closest_s is not None:
             if self.warning is None:
-                return NO_WARNING, 2
+                return "no warning", 2
             return ("wrong way", 1) if self.wrong_way else None
         if self.found or not self.should_alert:
             return None

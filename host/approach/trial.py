@@ -1,7 +1,8 @@
 """Running models over labelled clips."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
+from typing import TypeVar
 
 import numpy as np
 from joblib import delayed
@@ -15,9 +16,10 @@ from pulsear.golden.params import require
 from pulsear.host import audio, jobs
 from pulsear.host.approach.alerts import Event, Pin, Tracker
 from pulsear.host.approach.labels import OTHER, SHORTEST_SECONDS, Clip, by_file
-from pulsear.host.approach.outcome import Outcome
+from pulsear.host.approach.outcome import REACH_SECONDS, Outcome
 
 BLOCK = 1 << 18  # samples
+Span = TypeVar("Span", Event, Clip)
 
 
 def listen(
@@ -41,6 +43,8 @@ def _check_times(clips: Iterable[Clip], seconds: float) -> None:
     """Refuse labels past the end of their file: they are in other units, or for another file."""
     for clip in clips:
         latest = max(clip.start_s, clip.closest_s or 0)
+        if 2 * seconds + 10 < clip.end_s < np.inf:  # a label may overhang the end, but not so far
+            latest = clip.end_s
         require(
             clip.source == OTHER or latest <= seconds + 0.1,
             f"{clip.path}: has a label at {latest:g} s, but ends at {seconds:.1f} s",
@@ -57,6 +61,17 @@ def check_files(clips: Iterable[Clip], most_hours: float) -> None:
     require(total <= most_hours, f"{total:.1f} hours of sound; the limit is {most_hours:g}")
 
 
+def _finder(spans: Sequence[Span]) -> Callable[[Clip], list[Span]]:
+    """Finds what lies near a clip, quickly enough for a day's ride with thousands of labels."""
+    starts, ends = np.reshape([(span.start_s, span.end_s) for span in spans], (-1, 2)).T
+
+    def near(clip: Clip) -> list[Span]:
+        close = (starts < clip.end_s + REACH_SECONDS) & (ends > clip.start_s - REACH_SECONDS)
+        return [spans[n] for n in np.flatnonzero(close)]
+
+    return near
+
+
 def judge(
     clips: Sequence[Clip], seconds: float, events: Sequence[Event], pin: Pin
 ) -> list[Outcome]:
@@ -67,7 +82,8 @@ def judge(
         for clip in clips
         if clip.source != OTHER or clip.start_s == 0 or clip.start_s < seconds - SHORTEST_SECONDS
     ]
-    return [Outcome.of(clip, seconds, events, pin, clips) for clip in clips]
+    events_near, clips_near = _finder(events), _finder(clips)
+    return [Outcome.of(c, seconds, events_near(c), pin, clips_near(c)) for c in clips]
 
 
 def _file(

@@ -11,7 +11,7 @@ from pulsear.golden.params import require
 from pulsear.host import audio, tables
 from pulsear.host.batch import Files, paths
 
-HEADINGS = {"filename": "file", "path": "file", "kind": "label", "class": "label", "note": "midi"}
+HEADINGS = {**tables.FILE_HEADINGS, "kind": "label", "class": "label", "note": "midi"}
 
 
 class Clip(NamedTuple):

@@ -1,17 +1,17 @@
 """Finding a log's table, its third-octave columns and their frequency weighting."""
 
-import csv
 import math
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from pulsear.golden.errors import InputError
 from pulsear.golden.params import require
 from pulsear.golden.soundscape import bands
+from pulsear.host import tables
 
-SEPARATORS = "\t;,| "
+SEPARATORS = tables.SEPARATORS + " "
 LEAST_BANDS = 6
 BAND_OF_1_KHZ = bands.NOMINAL.index(1000)
 FREQUENCY = re.compile(
@@ -38,19 +38,6 @@ class Header(NamedTuple):
     columns: list[int]  # of each band
     others: list[int]  # the columns that hold no band
     label: str  # what the band's names say besides their frequency
-
-
-def split(lines: Iterable[str], separator: str) -> Iterator[list[str]]:
-    """One row for each line, whatever quotes it leaves open."""
-    for line in lines:
-        if separator == " ":
-            yield line.split()
-        elif '"' in line:
-            yield next(
-                csv.reader([line.rstrip("\r\n")], delimiter=separator, skipinitialspace=True)
-            )
-        else:
-            yield line.rstrip("\r\n").split(separator)
 
 
 def _band(name: str) -> tuple[int | None, str] | None:
@@ -117,7 +104,7 @@ def find(lines: Sequence[str], name: str) -> Header:
     lines = [line.lower() for line in lines]
     for at, line in enumerate(lines):
         for separator in SEPARATORS:
-            rows = split([lines[at - 1] if at else "", line], separator)
+            rows = tables.split([lines[at - 1] if at else "", line], separator)
             above, names = ([cell.strip() for cell in row] for row in rows)
             if groups := _groups(names, above):
                 label, span, columns = _choose(groups, name)
@@ -130,7 +117,7 @@ def find(lines: Sequence[str], name: str) -> Header:
 def weighting(header: Header, lines: Sequence[str], name: str) -> str | None:
     """A, C or Z, if the bands' names, their units or a title about them says which."""
     before = [line.lower() for line in lines[: header.line]]
-    below = next(split(lines[header.line + 1 :][:1], header.separator), [])
+    below = next(tables.split(lines[header.line + 1 :][:1], header.separator), [])
     units = " ".join(below[header.columns[0] :][:1]).lower()
     titles = " ".join(line for line in before if ABOUT_BANDS.search(line))
     for text in header.label, units, titles:

@@ -13,10 +13,11 @@ from numpy.typing import NDArray
 from pulsear.golden.errors import InputError
 from pulsear.golden.params import require
 from pulsear.golden.soundscape import bands
+from pulsear.host import tables
 from pulsear.host.soundscape import clock, header, stamps
 from pulsear.host.soundscape.dates import Calendar
 from pulsear.host.soundscape.source import Source, seconds
-from pulsear.host.soundscape.text import LONGEST_LINE, lines_of, tidy_errors
+from pulsear.host.soundscape.text import LONGEST_LINE, lines_of
 
 SUFFIXES = {".csv", ".tsv", ".txt", ".log", ".dat"}
 WORKBOOKS = {".xls", ".xlsx", ".xlsm", ".ods", ".numbers"}
@@ -49,7 +50,7 @@ class Log:
         self.section = [line for line in head[: table.line] if SECTION.match(line)][-1:]
         self.stamped_at_end = any(line.startswith("XL2") for line in head[: table.line])
 
-        rows = enumerate(header.split(head, table.separator), 1)
+        rows = enumerate(tables.split(head, table.separator), 1)
         for line, row in islice(rows, table.line + 1, None):
             levels = (row[column] for column in table.columns if column < len(row))
             if 2 * sum(bool(re.match(r"\W*\d", cell)) for cell in levels) > len(table.columns):
@@ -88,7 +89,7 @@ class Log:
         table, good, bad, first_fault = self.header, 0, 0, ""
         pick, width = itemgetter(*table.columns), len(table.names)
         with lines_of(self.path) as lines:
-            for line, cells in enumerate(header.split(self._table(lines), table.separator), 1):
+            for line, cells in enumerate(tables.split(self._table(lines), table.separator), 1):
                 try:
                     require(not "".join(cells[width:]).strip(), "more cells than the header")
                     try:
@@ -169,9 +170,9 @@ class Log:
 
 def read(path: Path, calendar: Calendar, weighting: str | None = None) -> Source:
     def blocks() -> Iterator[NDArray]:
-        with tidy_errors(path):
+        with tables.tidy_errors(path):
             yield from log.blocks()
 
-    with tidy_errors(path):
+    with tables.tidy_errors(path):
         log = Log(path, calendar, weighting)
     return Source(str(path), log.header.bands, False, log.stamps.dated, blocks(), log.notes)
