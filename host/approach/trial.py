@@ -67,7 +67,7 @@ def _finder(spans: Sequence[Span]) -> Callable[[Clip], list[Span]]:
 
     def near(clip: Clip) -> list[Span]:
         close = (starts < clip.end_s + REACH_SECONDS) & (ends > clip.start_s - REACH_SECONDS)
-        return [spans[n] for n in np.flatnonzero(close)]
+        return [spans[n] for n in np.flatnonzero(close).tolist()]
 
     return near
 

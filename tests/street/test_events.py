@@ -10,7 +10,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pulsear import api
-from pulsear.host.approach.alerts import Event, Tracker
+from pulsear.host.approach import figures
+from pulsear.host.approach.alerts import Event, Pin, Tracker
 
 CLASSES = [(source, motion) for source in "abc" for motion in ("approaching", "receding")]
 
@@ -52,6 +53,20 @@ def test_starts_and_ends_come_in_order_of_time():
 def test_an_event_that_starts_on_the_last_tick_is_left_out():
     tracker = tracker_of(1)
     assert tracker.feed(np.array([0, 0, 1])) + tracker.open() == []
+
+
+def test_the_plot_gives_overlapping_events_a_lane_each_and_the_pin_its_own():
+    model = api.load_model("street")
+    summary = figures.Summary(model, [np.zeros(model.sample_rate, np.int16)])
+    summary.events = [Event(0, 0.75, "siren", "steady"), Event(0.25, 1, "vehicle", "receding")]
+    lanes = figures.draw(summary, "", Pin.of(model.classes)).axes[-1]
+    names = [label.get_text() for label in lanes.get_yticklabels()]
+    bars = [path.get_extents() for bars in lanes.collections for path in bars.get_paths()]
+    assert {(names[round(bar.intervaly.mean())], bar.x0, bar.x1) for bar in bars} == {
+        ("siren", 0, 0.75),
+        ("vehicle", 0.25, 1),
+        ("alert pin", 0, 0.75),
+    }
 
 
 def test_every_form_of_detect_says_what_alerts(pulsear, labelled, tmp_path):
