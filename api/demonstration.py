@@ -9,17 +9,19 @@ from numpy.typing import NDArray
 
 from pulsear.api.detection import plot
 from pulsear.api.verification import verify
-from pulsear.host import audio
+from pulsear.host import audio, plots
 from pulsear.host.approach.scenes import noises, sources
 from pulsear.host.approach.scenes.motion import Track, move
 from pulsear.host.approach.scenes.signals import at_level
-from pulsear.host.files import PathLike
+from pulsear.host.files import PathLike, check_output, marked
 
 RATE = 46_875
 SECONDS = 22
 CAR = Track(speed=50 / 3.6, distance=3, closest_s=5)
 SIREN = Track(speed=60 / 3.6, distance=6, closest_s=17)
 STORY = "A car passes at 5 s, at 50 km/h. A siren starts at 11 s and passes at 17 s."
+TITLE = "The pulsear demo"  # written into demo.wav, to tell it from a recording of that name
+SOUND = marked("the demo's sound", b"RIFF.{0,200}" + TITLE.encode())
 
 
 def street() -> NDArray[np.int16]:
@@ -35,7 +37,9 @@ def demo(out: PathLike = "build/demo", seconds_verified: float = 4) -> dict[str,
     """Write demo.wav and demo.png to `out`; return the `events`, and `verify`'s counts."""
     folder, samples = Path(out), street()
     folder.mkdir(parents=True, exist_ok=True)
-    audio.write(folder / "demo.wav", samples, RATE)
+    check_output(folder / "demo.wav", SOUND)
+    plots.check(folder / "demo.png")
+    audio.write(folder / "demo.wav", samples, RATE, TITLE)
     events = plot(folder / "demo.wav", folder / "demo.png")
     with TemporaryDirectory() as scratch:
         audio.write(Path(scratch, "start.wav"), samples[: round(seconds_verified * RATE)], RATE)

@@ -12,11 +12,12 @@ from pulsear.api.models import load_model
 from pulsear.golden.approach.detector import Detector
 from pulsear.golden.approach.events import decisions
 from pulsear.golden.approach.model import Model
+from pulsear.golden.errors import InputError
 from pulsear.golden.params import require
-from pulsear.host import audio
+from pulsear.host import audio, kinds
 from pulsear.host.approach import alerts
-from pulsear.host.batch import Files, OnError, each_file
-from pulsear.host.files import PathLike, atomic
+from pulsear.host.batch import Files, OnError, each_file, paths
+from pulsear.host.files import PathLike, atomic, check_output
 
 LONGEST_TRACE = 60  # s; the paper's model makes 14 MB of them a second
 Row = dict[str, Any]
@@ -37,40 +38,54 @@ def detect(
     on_error: OnError = None,
     *,
     alert: Sequence[str] = (),
+    channel: int | None = None,
 ) -> list[Row]:
     """The events in sound files: `file`, `start_s`, `end_s`, `source`, `motion` and `alert`.
 
     They are in the order of their starts, and those of different sources may overlap. The key
     `alert` says whether the event raises the pin of a device built with the same `alert` names.
     A bad file raises InputError, unless `on_error` takes it; then the others are finished.
+    `channel` chooses one channel of every sound, counting from 1.
     """
     model = load_model(model)
     pin = alerts.Pin.of(model.classes, alert)
+    files = [audio.on_channel(path, channel) for path in paths(files)]
     results = each_file(partial(_detect, model, pin), files, on_error)
     return [row for rows in results for row in rows]
 
 
 def listen(
-    file: PathLike = "-", model: Model | PathLike = "street", *, alert: Sequence[str] = ()
+    file: PathLike = "-",
+    model: Model | PathLike = "street",
+    *,
+    alert: Sequence[str] = (),
+    channel: int | None = None,
 ) -> Iterator[Row]:
     """Follow a live stream. Each event comes twice: at its start, with no `end_s`, and its end.
 
-    An event that starts just as the stream ends has no length, and so no second row.
+    An event that starts just as the stream ends has no length, and so no second row. Ctrl-C
+    ends the open events, and is then raised as usual.
     """
     model = load_model(model)
     pin = alerts.Pin.of(model.classes, alert)
     detector, tracker = Detector(model), alerts.Tracker(model)
-    for block in audio.samples(file, model.sample_rate):
-        for event, starts in tracker.changes(decisions(detector(block))):
-            yield _row(file, event, pin) | ({"end_s": None} if starts else {})
+    try:
+        for block in audio.samples(audio.on_channel(file, channel), model.sample_rate):
+            for event, starts in tracker.changes(decisions(detector(block))):
+                yield _row(file, event, pin) | ({"end_s": None} if starts else {})
+    except (KeyboardInterrupt, InputError):
+        yield from (_row(file, event, pin) for event in tracker.open())
+        raise
     yield from (_row(file, event, pin) for event in tracker.open())
 
 
-def trace(file: PathLike, model: Model | PathLike = "street") -> dict[str, NDArray]:
+def trace(
+    file: PathLike, model: Model | PathLike = "street", *, channel: int | None = None
+) -> dict[str, NDArray]:
     """Every stage's integers for a sound of up to 60 s, and the `samples` that went in."""
     model = load_model(model)
     detector, parts, seen = Detector(model), defaultdict(list), 0
-    for block in audio.samples(file, model.sample_rate):
+    for block in audio.samples(audio.on_channel(file, channel), model.sample_rate):
         seen += len(block)
         require(
             seen <= LONGEST_TRACE * model.sample_rate,
@@ -82,21 +97,31 @@ def trace(file: PathLike, model: Model | PathLike = "street") -> dict[str, NDArr
 
 
 def plot(
-    file: PathLike, out: PathLike, model: Model | PathLike = "street", *, alert: Sequence[str] = ()
+    file: PathLike,
+    out: PathLike,
+    model: Model | PathLike = "street",
+    *,
+    alert: Sequence[str] = (),
+    channel: int | None = None,
 ) -> list[Row]:
     """Draw a sound's levels, level differences, firings and events, and return the events."""
     from pulsear.host import plots  # Matplotlib takes longer to import than a clip takes to run
     from pulsear.host.approach import figures
 
-    plots.check(out)
+    plots.check(out, [file, model])
     model = load_model(model)
     pin = alerts.Pin.of(model.classes, alert)
-    summary = figures.Summary(model, audio.samples(file, model.sample_rate))
+    summary = figures.Summary(
+        model, audio.samples(audio.on_channel(file, channel), model.sample_rate)
+    )
     plots.save(figures.draw(summary, audio.name_of(file).rpartition("/")[2], pin), out)
     return [_row(file, event, pin) for event in summary.events]
 
 
-def save_trace(file: PathLike, out: PathLike, model: Model | PathLike = "street") -> None:
+def save_trace(
+    file: PathLike, out: PathLike, model: Model | PathLike = "street", *, channel: int | None = None
+) -> None:
     """Write `trace` as an NPZ file."""
+    check_output(out, kinds.TRACE, [file, model])
     with atomic(out) as scratch, scratch.open("wb") as archive:
-        np.savez(archive, allow_pickle=False, **trace(file, model))
+        np.savez(archive, allow_pickle=False, **trace(file, model, channel=channel))

@@ -7,6 +7,7 @@ from pulsear.api.models import load_model
 from pulsear.golden.approach.alert import describe
 from pulsear.golden.approach.model import Model
 from pulsear.golden.params import require
+from pulsear.host import audio
 from pulsear.host.approach import labels as label_files
 from pulsear.host.approach import scoring, trial
 from pulsear.host.batch import Files
@@ -27,11 +28,13 @@ def evaluate(
     alert: Sequence[str] = (),
     plot: PathLike | None = None,
     worst: int = 10,
+    channel: int | None = None,
 ) -> dict[str, Any]:
     """The scores of the alert pin on the labelled clips, and on `other` sound with no event.
 
     `alert` names what raises the pin, as for `build`. `missed` lists every pass with no warning.
     With a `plot` file, the sensitivity is swept too, and `trade_off` has the scores at each value.
+    `channel` chooses one channel of every sound, counting from 1.
     """
     require(worst >= 0, "worst must be at least 0")
     models = [load_model(model, settings, config)]
@@ -47,6 +50,7 @@ def evaluate(
         )
         models += [models[0].changed({"network.sensitivity": s}) for s in SWEEP if s != chosen]
     clips = label_files.read(labels, other, known={source for source, _ in models[0].classes})
+    clips = audio.clips_on_channel(clips, channel)
     trial.check_files(clips, MOST_HOURS)
     outcomes = trial.outcomes(models, clips, alert)
     result = {"sensitivity": chosen, "alerts_for": alerts_for, **scoring.report(outcomes[0], worst)}

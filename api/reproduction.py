@@ -8,11 +8,12 @@ from typing import Any
 import numpy as np
 from joblib import delayed
 
+from pulsear.golden.approach.model import Model
 from pulsear.golden.approach.presets import PAPER
 from pulsear.golden.params import require
-from pulsear.host import jobs
+from pulsear.host import jobs, kinds
 from pulsear.host.approach import iwasa, store, table3
-from pulsear.host.files import PathLike, check_writable
+from pulsear.host.files import PathLike, check_output
 from pulsear.host.settings import Settings, gather
 
 log = logging.getLogger(__name__)
@@ -81,7 +82,7 @@ def train_paper(
     out: PathLike, seed: int = 0, settings: Settings = (), config: PathLike | None = None
 ) -> None:
     """Train on the synthetic sounds at the microphone's rate. Seed 0 is the shipped `paper`."""
-    check_writable(out)
+    check_output(out, kinds.model(Model.core), [config])
     params = PAPER.changed(gather(settings, config))
     require(not params.network.layers, "the paper's network has no layers")
     store.save(table3.synthetic(params, seed, SHIPPED_TAKES).model, out)

@@ -7,14 +7,15 @@ from pulsear.api.models import load_model
 from pulsear.golden.approach.model import Model
 from pulsear.golden.approach.presets import PRESETS
 from pulsear.golden.params import require
+from pulsear.host import audio, kinds
 from pulsear.host.approach import labels as label_files
 from pulsear.host.approach import scoring, store, trial
 from pulsear.host.approach.training import paper
 from pulsear.host.approach.training.split import split
 from pulsear.host.approach.training.start import untrained
-from pulsear.host.batch import Files
+from pulsear.host.batch import Files, paths
 from pulsear.host.extras import require_extra
-from pulsear.host.files import PathLike, check_writable
+from pulsear.host.files import PathLike, check_output
 from pulsear.host.settings import Settings, gather
 
 MOST_HOURS = 50  # training keeps about 50 MB of each in memory
@@ -39,25 +40,28 @@ def train(
     updates: int | None = None,
     validation: float = 0.2,
     seed: int = 0,
+    channel: int | None = None,
 ) -> Trained:
     """Train a `preset` ("street" unless named) from scratch, or the model `start` further.
 
     `other` is more sound that should raise no event. A share of `validation` of the clips, in
     whole groups, is held back and scored. The same inputs and seed give the same model.
+    `channel` chooses one channel of every sound, counting from 1.
     """
     require(start is None or preset is None, "give a preset or a model to start from, not both")
     require(preset in (None, *PRESETS), f"{preset} is not a preset: choose {' or '.join(PRESETS)}")
     require(0 <= validation <= 0.5, "validation is a share from 0 to 0.5")
     require(updates is None or updates > 0, "updates must be at least 1")
     require(seed >= 0, "seed must be at least 0")
+    labels, other = paths(labels), paths(other)
     if out is not None:
-        check_writable(out)
+        check_output(out, kinds.model(Model.core), [*labels, *other, config])
     model = None if start is None else load_model(start, settings, config)
     params = (
         model.params if model else PRESETS[preset or "street"].changed(gather(settings, config))
     )
     params.design()
-    clips = label_files.read(labels, other)
+    clips = audio.clips_on_channel(label_files.read(labels, other), channel)
     require(
         model or any(clip.source != label_files.OTHER for clip in clips),
         "every clip is labelled other: there is no source to learn",

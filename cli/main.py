@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import io
 import logging
 import os
 import sys
@@ -10,7 +11,7 @@ from typing import NoReturn
 import click
 
 from pulsear.cli.group import Commands
-from pulsear.cli.output import complain
+from pulsear.cli.output import Once, complain
 from pulsear.golden.errors import CheckError, InputError
 
 
@@ -34,8 +35,12 @@ def main(args: list[str] | None = None) -> None:
     # again at exit, would take a quarter of a short run.
     gc.set_threshold(200_000)
     atexit.register(gc.freeze)
+    for stream in sys.stdout, sys.stderr:
+        if isinstance(stream, io.TextIOWrapper):  # a file's name need not be in our encoding
+            stream.reconfigure(errors="backslashreplace")
     log = logging.getLogger("pulsear")
     log.handlers = [logging.StreamHandler()]
+    log.handlers[0].addFilter(Once())
     log.setLevel(logging.INFO)
     try:
         sys.exit(pulsear.main(args, prog_name="pulsear", standalone_mode=False))

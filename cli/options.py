@@ -44,6 +44,12 @@ core_options = together(
     ),
     settings_options,
 )
+channel_option = click.option(
+    "--channel",
+    type=click.IntRange(1),
+    metavar="N",
+    help="Hear only this channel of each sound; 1 is the left.  [default: all, mixed]",
+)
 other_option = click.option(
     "--other",
     multiple=True,

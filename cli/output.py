@@ -1,6 +1,7 @@
 """Results on standard output, as a table or as one JSON document."""
 
 import json
+import logging
 import sys
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
@@ -10,6 +11,19 @@ import click
 
 def complain(message: object) -> None:
     click.echo(f"pulsear: {' '.join(str(message).splitlines())}", err=True)
+
+
+class Once(logging.Filter):
+    """Lets each warning through once, however often its file is read."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.first: dict[str, logging.LogRecord] = {}
+
+    def filter(self, record: logging.LogRecord) -> bool:
+        if record.levelno < logging.WARNING:
+            return True
+        return self.first.setdefault(record.getMessage(), record) is record
 
 
 class BadFiles:
@@ -37,12 +51,14 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[Any]], title: str
     from rich.table import Column, Table
     from rich.text import Text
 
+    from pulsear.host.files import readable
+
     def cell(value: Any) -> Text:  # Text, so that a file name is never read as markup
         if isinstance(value, int | float):
             return Text(
                 f"{value:,.2f}" if isinstance(value, float) else f"{value:,}", justify="right"
             )
-        return Text("" if value is None else str(value))
+        return Text("" if value is None else readable(str(value)))
 
     columns = (Column(Text(name), overflow="fold") for name in header)
     table = Table(*columns, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)

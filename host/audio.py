@@ -1,6 +1,7 @@
 """Sound files as mono blocks at the model's rate."""
 
 import logging
+import os
 from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager
 from itertools import groupby
@@ -23,7 +24,7 @@ log = logging.getLogger(__name__)
 Sound = NDArray[np.float32]
 P = TypeVar("P", bound=PathLike)
 FULL_SCALE = 1 << 15
-# What counts as sound in a folder. A file that is named is judged by its content.
+# What counts as sound in a folder. Decoding goes by the content.
 SUFFIXES = {
     *(".wav", ".wave", ".bwf", ".rf64", ".w64", ".wavex", ".aif", ".aifc", ".aiff", ".caf"),
     *(".flac", ".ape", ".tta", ".wv", ".mp2", ".mp3", ".oga", ".ogg", ".opus", ".wma", ".ac3"),
@@ -47,7 +48,7 @@ class Channel(str):
 
     def __new__(cls, path: PathLike, number: int) -> Self:
         require(type(number) is int and number >= 1, "channels are numbered from 1")
-        self = super().__new__(cls, path)
+        self = super().__new__(cls, os.fspath(path))
         self.number = number
         return self
 
@@ -205,8 +206,14 @@ def files_in(place: Path) -> list[Path]:
     return found
 
 
-def write(path: PathLike, sound: NDArray[np.int16], rate: int) -> None:
+def write(path: PathLike, sound: NDArray[np.int16], rate: int, title: str = "") -> None:
     import soundfile  # for the same reason as FFmpeg
 
-    with atomic(path) as scratch, scratch.open("wb") as file:
-        soundfile.write(file, sound, rate, format="WAV", subtype="PCM_16")
+    channels = sound.shape[1] if sound.ndim > 1 else 1
+    with (
+        atomic(path) as scratch,
+        soundfile.SoundFile(bytes(scratch), "w", rate, channels, "PCM_16", format="WAV") as file,
+    ):
+        if title:
+            file.title = title
+        file.write(sound)

@@ -35,7 +35,9 @@ FORMATS = (
 OPTIONS = {"format_whitelist": FORMATS, "protocol_whitelist": "none"}
 # A WAV's header says all that is needed, so FFmpeg need not study the sound before it starts.
 WAV_OPTIONS = {"probesize": "32", "max_probe_packets": "0"}
-WAV_PACKET_BYTES, LIVE_WAV_PACKET_BYTES = 1 << 17, 1024
+# Large packets are quicker to read, but FFmpeg searches the first one slowly for other encodings.
+WAV_PACKET_BYTES, LONG_WAV_PACKET_BYTES, LIVE_WAV_PACKET_BYTES = 1 << 13, 1 << 17, 1 << 10
+LONG_WAV_BYTES = 1 << 22
 # The length of these may be a guess, or that of one part of the file, so their packets are counted.
 COUNTED = {"aac", "ac3", "amr", "eac3", "mp3", "ogg"}
 
@@ -71,17 +73,18 @@ class Decoder:
     def _open(self, offset: int) -> None:
         options = OPTIONS | {"skip_initial_bytes": str(offset)}
         if self._wav:
+            size = LONG_WAV_PACKET_BYTES if self._wav.size > LONG_WAV_BYTES else WAV_PACKET_BYTES
             options |= WAV_OPTIONS | {
-                "max_size": str(LIVE_WAV_PACKET_BYTES if self._pipe else WAV_PACKET_BYTES),
+                "max_size": str(LIVE_WAV_PACKET_BYTES if self._pipe else size),
                 "ignore_length": "1" if self._pipe or self._wav.runs_on(self._following) else "0",
             }
         # This view of the file has no name, so the format is judged by the content alone. It also
         # runs no Python code, in which PyAV would swallow a Ctrl-C.
-        file = io.FileIO(self._file.fileno(), closefd=False)
-        if not self._pipe:
-            file.seek(0)
+        source = self._pipe or io.FileIO(self._file.fileno(), closefd=False)
+        if isinstance(source, io.FileIO):
+            source.seek(0)
         self._container = self._stack.enter_context(
-            av.open(self._pipe or file, "r", self._wav and "wav", container_options=options)
+            av.open(source, "r", self._wav and "wav", container_options=options)
         )
         require(self._container.streams.audio, f"{self.name}: holds no sound")
         self._track = self._container.streams.audio[0]

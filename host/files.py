@@ -53,7 +53,9 @@ def check_output(path: PathLike, kind: Kind | None, inputs: Iterable[object] = (
     for each in inputs:
         if isinstance(each, str | os.PathLike) and os.path.exists(each):  # noqa: PTH110
             require(not path.samefile(each), f"{path}: is also an input; name another output")
-    require(os.access(path, os.W_OK), f"{path}: is write-protected")
+    # The mode counts even for root, whom the system lets write anything.
+    writable = os.access(path, os.W_OK) and path.stat().st_mode & 0o222
+    require(writable, f"{path}: is write-protected")
     if path.is_file() and not path.stat().st_size:
         return
     problem = f"exists and is not {kind.name}" if kind else "exists, and is never recorded over"
@@ -83,10 +85,11 @@ def atomic(path: PathLike) -> Iterator[Path]:
     if _is_stream(path := Path(path)):
         yield path
         return
-    scratch = path.resolve().with_name(f".{secrets.token_hex(6)}{path.suffix}")
+    target = Path(os.path.realpath(path))  # a link stays, and what it points to is replaced
+    scratch = target.with_name(f".{secrets.token_hex(6)}{path.suffix}")
     try:
         yield scratch
-        scratch.replace(path.resolve())
+        scratch.replace(target)
     finally:
         scratch.unlink(missing_ok=True)
 
@@ -95,6 +98,11 @@ def save(path: Path, content: bytes) -> Path:
     with atomic(path) as scratch:
         scratch.write_bytes(content)
     return path
+
+
+def readable(text: str) -> str:
+    """Text that UTF-8 can hold. A byte of a file's name that is not UTF-8 becomes an escape."""
+    return text.encode(errors="backslashreplace").decode()
 
 
 def name_of(path: PathLike) -> str:

@@ -5,6 +5,8 @@ import io
 from collections.abc import Iterable
 from typing import Any
 
+from pulsear.host.files import readable
+
 
 def csv_line(values: Iterable[Any]) -> str:
     """One row, without its line end. Text that would be read as a formula gains an apostrophe."""
@@ -13,4 +15,4 @@ def csv_line(values: Iterable[Any]) -> str:
         f"'{value}" if isinstance(value, str) and value.startswith(tuple("=+-@\t\r")) else value
         for value in values
     )
-    return line.getvalue().removesuffix("\r\n")
+    return readable(line.getvalue().removesuffix("\r\n"))

@@ -47,7 +47,7 @@ def encode(path, sound, rate=RATE, bit_rate=None, **options):
     with av.open(path, "w", container, container_options=options) as file:
         track = file.add_stream(codec, rate, layout="mono")
         track.codec_context.bit_rate = bit_rate or 64_000
-        frame = av.AudioFrame.from_ndarray(sound[None], "flt", "mono")
+        frame = av.AudioFrame.from_ndarray(sound[None].astype(np.float32), "flt", "mono")
         frame.sample_rate, frame.pts = rate, 0
         file.mux([*track.encode(frame), *track.encode(None)])
     return path

@@ -13,6 +13,7 @@ import numpy as np
 import pytest
 
 from pulsear.host import audio
+from pulsear.host.approach import store
 from pulsear.host.cache import cached
 
 PROGRAM = sys.executable, "-c", "from pulsear.cli.main import main; main()"
@@ -35,7 +36,8 @@ def here(tmp_path, monkeypatch):
 )
 def test_ctrl_c_gives_one_line_and_leaves_the_old_files(words, cue):
     Path("old").mkdir()
-    Path("old/model.bin").write_text("old")
+    old = store.SHIPPED["paper"].read_bytes() if "train" in words else b"PLS, an old image"
+    Path("old/model.bin").write_bytes(old)
     with subprocess.Popen(
         [*PROGRAM, *words.split()],
         env=os.environ | {"PULSEAR_CACHE": "cache"},
@@ -50,7 +52,7 @@ def test_ctrl_c_gives_one_line_and_leaves_the_old_files(words, cue):
         rest = run.stderr.read()
     assert run.returncode == 130 and "Traceback" not in rest
     assert rest.splitlines()[-1] == "pulsear: interrupted"
-    assert [path.read_text() for path in Path("old").iterdir()] == ["old"]
+    assert [path.read_bytes() for path in Path("old").iterdir()] == [old]
     assert not list(Path("cache").glob("synthesis/*/done"))
 
 

@@ -11,7 +11,8 @@ from pulsear.golden.memory import recall, rules
 from pulsear.golden.memory.recall import MOST, MOST_POWER, Model
 from pulsear.golden.memory.rules import STEPS, Rule
 from pulsear.golden.params import require
-from pulsear.host.files import PathLike
+from pulsear.host import kinds
+from pulsear.host.files import PathLike, check_output
 from pulsear.host.memory import store
 
 
@@ -92,6 +93,7 @@ class Memory:
         return Model(self._signed.astype(np.int8), self._rule.power)
 
     def save(self, path: PathLike) -> None:
+        check_output(path, kinds.model(Model.core))
         store.save(self.model, path)
 
     def trace(self, cue: ArrayLike) -> Trace:

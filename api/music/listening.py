@@ -10,8 +10,10 @@ from pulsear.golden.music import paper
 from pulsear.golden.music.frames import RATE
 from pulsear.golden.music.notes import in_range, transcribe
 from pulsear.golden.params import require
+from pulsear.host.audio import on_channel
 from pulsear.host.batch import Files, OnError, each_file, paths
-from pulsear.host.files import PathLike
+from pulsear.host.files import PathLike, check_output
+from pulsear.host.kinds import MIDI
 from pulsear.host.music import scores, sounds, store
 
 log = logging.getLogger(__name__)
@@ -20,16 +22,22 @@ SHORTEST = 0.5  # seconds that `kind` needs
 
 
 def kind(
-    files: Files, model: store.Source = None, entropy: bool = False, on_error: OnError = None
+    files: Files,
+    model: store.Source = None,
+    entropy: bool = False,
+    on_error: OnError = None,
+    *,
+    channel: int | None = None,
 ) -> list[dict[str, Any]]:
     """For each file its `kind`, "speech" or "music", and the `confidence`. Silence is an error.
 
-    With `entropy` the inputs are the paper's two, which are less often right.
+    With `entropy` the inputs are the paper's two, which are less often right. `channel`
+    chooses one channel of every sound, counting from 1.
     """
     networks = store.load(model).networks
 
     def judge(path: PathLike) -> dict[str, Any]:
-        sound = sounds.read(path)
+        sound = sounds.read(on_channel(path, channel))
         require(len(sound) >= SHORTEST * RATE, f"{path}: under {SHORTEST} s is too short to judge")
         rows = kinds.features(sound)
         require(len(rows), f"{path}: is silent, so neither speech nor music")
@@ -48,19 +56,27 @@ def note_name(midi: int) -> str:
 
 
 def notes(
-    files: Files, model: store.Source = None, out: PathLike | None = None, on_error: OnError = None
+    files: Files,
+    model: store.Source = None,
+    out: PathLike | None = None,
+    on_error: OnError = None,
+    *,
+    channel: int | None = None,
 ) -> list[dict[str, Any]]:
     """The notes of a single voice, C2 to C7: `file`, `start_s`, `end_s`, `midi` and `note`.
 
-    `out` names a MIDI file for the notes of one recording.
+    `out` names a MIDI file for the notes of one recording. `channel` is as for `kind`.
     """
     networks, files = store.load(model).networks, paths(files)
     if out is not None:
         require(len(files) == 1, "a MIDI file takes the notes of one recording")
+        check_output(out, MIDI, [*files, model])
         scores.check(out)
 
     def follow(path: PathLike) -> list[dict[str, Any]]:
-        heard = transcribe(sounds.read(path), networks["pitch"], networks["onset"])
+        heard = transcribe(
+            sounds.read(on_channel(path, channel)), networks["pitch"], networks["onset"]
+        )
         found = [note for note in heard if in_range(note)]
         if len(found) < len(heard):
             log.warning("%s: left out %d outside C2 to C7", path, len(heard) - len(found))

@@ -2,15 +2,17 @@
 
 import logging
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from pulsear.golden.braille import music
 from pulsear.golden.errors import InputError
 from pulsear.golden.params import require
+from pulsear.host import kinds
 from pulsear.host.batch import Files, OnError, each_file, paths
 from pulsear.host.braille import pages, reading, store
 from pulsear.host.extras import require_extra
-from pulsear.host.files import PathLike, check_writable
+from pulsear.host.files import PathLike, check_output, save
 from pulsear.host.music.scores import MIDI_SUFFIXES, check
 
 log = logging.getLogger(__name__)
@@ -47,6 +49,8 @@ def braille(
     if out is not None:
         require(len(files) == 1, "a score takes the music of one page")
         check(out, (*MIDI_SUFFIXES, ".musicxml", ".xml"))
+        kind = kinds.MIDI if Path(out).suffix.lower() in MIDI_SUFFIXES else kinds.MUSICXML
+        check_output(out, kind, [*files, model])
 
     def read(path: PathLike) -> dict[str, Any]:
         picture = pages.picture(path)
@@ -57,7 +61,11 @@ def braille(
                 raise InputError(f"{out}: not written, as there is no music to put in it")
             from pulsear.host.braille.scores import write  # music21 takes a second to import
 
-            write(melody, out)
+            with TemporaryDirectory() as folder:  # the name becomes the title, so it must be text
+                write(
+                    melody, score := Path(folder, Path(out).name.encode(errors="replace").decode())
+                )
+                save(Path(out), score.read_bytes())
         places = (cells.centres / picture.size).clip(0, 1).round(5).tolist()
         return {
             "file": str(path),
@@ -80,7 +88,7 @@ def train_braille(
     labels: PathLike, out: PathLike, updates: int = UPDATES, seed: int = 0
 ) -> float | None:
     """Fit the network to labelled photos. Returns the F1 on every fourth page, kept unseen."""
-    check_writable(out)
+    check_output(out, kinds.model("braille"), [labels])
     require(updates >= 1 and seed >= 0, "updates is 1 or more, and a seed 0 or more")
     photos, held = pages.labelled(Path(labels))
     require_extra("train", "torch", "training")

@@ -8,8 +8,9 @@ from pulsear.api.soundscape.maps import calibrated, load_map
 from pulsear.golden.params import require
 from pulsear.golden.soundscape import bands, som
 from pulsear.golden.soundscape.model import Model
-from pulsear.host.batch import Files, OnError
-from pulsear.host.files import PathLike, check_writable
+from pulsear.host import kinds
+from pulsear.host.batch import Files, OnError, paths
+from pulsear.host.files import PathLike, check_output
 from pulsear.host.soundscape.matching import match
 from pulsear.host.soundscape.summary import Summary
 from pulsear.host.soundscape.timeline import Reading, Timeline
@@ -28,6 +29,7 @@ def analyse(
     calibration: float | None = None,
     weighting: str | None = None,
     dates: str | None = None,
+    channel: int | None = None,
     on_seconds: Callable[[Rows], object] | None = None,
     on_error: OnError = None,
 ) -> dict[str, Any]:
@@ -37,13 +39,14 @@ def analyse(
     at a time. A second is rare beyond the distance `threshold`. That and the calibration are the
     map's unless given. The other options are those of `train`.
     """
+    files = paths(files)
     if report is not None:
-        check_writable(report)
+        check_output(report, kinds.REPORT, [*files, model])
     model = load_map(model, calibrated(calibration))
     if threshold is not None:
         require(threshold >= 0, "the threshold is a distance, such as 2.5")
         model = model.rare_above(som.squared_of(threshold))
-    reading, summary = Reading(model.params.calibration, weighting, dates), Summary(model)
+    reading, summary = Reading(model.params.calibration, weighting, dates, channel), Summary(model)
     with Timeline(files, reading, on_error) as timeline:
         timeline.require_bands(model.bands)
         for block in timeline.blocks(model.params.features, model.bands):

@@ -10,8 +10,9 @@ from pulsear.golden.params import require
 from pulsear.golden.soundscape import bands, training
 from pulsear.golden.soundscape.features import SIZE
 from pulsear.golden.soundscape.model import Model, Params
-from pulsear.host.batch import Files
-from pulsear.host.files import PathLike, check_writable
+from pulsear.host import kinds
+from pulsear.host.batch import Files, paths
+from pulsear.host.files import PathLike, check_output
 from pulsear.host.settings import Settings, gather
 from pulsear.host.soundscape import store
 from pulsear.host.soundscape.header import LEAST_BANDS
@@ -82,6 +83,7 @@ def train(
     calibration: float | None = None,
     weighting: str | None = None,
     dates: str | None = None,
+    channel: int | None = None,
     seed: int = 0,
     settings: Settings = (),
     config: PathLike | None = None,
@@ -90,15 +92,17 @@ def train(
 
     With `start`, that map goes on by dynamic learning instead. `calibration` is the sound level in
     dB of audio whose RMS is full scale, and is kept with the map. `weighting` (A, C or Z) and
-    `dates` (dmy, mdy or ymd) are for logs that leave them in doubt.
+    `dates` (dmy, mdy or ymd) are for logs that leave them in doubt. `channel` chooses one channel
+    of every sound, counting from 1.
     """
+    files = paths(files)
     if out is not None:
-        check_writable(out)
+        check_output(out, kinds.model(Model.core), [*files, config])
     require(seed >= 0, "a seed is not negative")
     changes = gather(settings, config) | calibrated(calibration)
     old = None if start is None else load_map(start, changes)
     params = old.params if old else Params().changed(changes)
-    with Timeline(files, Reading(params.calibration, weighting, dates)) as timeline:
+    with Timeline(files, Reading(params.calibration, weighting, dates, channel)) as timeline:
         if not old and "calibration" not in changes and (gain := _lift(timeline)):
             timeline.gain = gain
             params = params.changed(calibrated(params.calibration + gain))

@@ -107,7 +107,8 @@ def reproduce_oldoni(
     params, rng = Params().changed(gather(settings, config)), np.random.default_rng(seed)
     if out is not None:
         Path(out).mkdir(parents=True, exist_ok=True)
-        plots.check(Path(out, "figure1.png"))
+        for n in 1, 2, 3:
+            plots.check(Path(out, f"figure{n}.png"))
     if traffic is None or park is None:
         (old, new), span = oldoni.synthetic(params, seconds, rng), range(bands.COUNT)
     else:

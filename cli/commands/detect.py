@@ -1,11 +1,14 @@
 from collections.abc import Iterable
+from contextlib import nullcontext
+from pathlib import Path
 from typing import Any
 
 import click
 
 from pulsear import api
 from pulsear.cli.alert_option import alert_option
-from pulsear.cli.options import dask_option, format_option, model_options
+from pulsear.cli.live import ctrl_c_ends_input
+from pulsear.cli.options import channel_option, dask_option, format_option, model_options
 from pulsear.cli.output import BadFiles, print_json, print_rows
 from pulsear.host.sheets import csv_line
 
@@ -38,6 +41,7 @@ def report(rows: Iterable[dict[str, Any]], style: str, live: bool) -> None:
 
 @click.command("detect")
 @click.argument("files", metavar="AUDIO...", nargs=-1, required=True)
+@channel_option
 @model_options
 @alert_option
 @click.option("--plot", metavar="FILE", help="Draw the levels, firings and events.")
@@ -49,13 +53,14 @@ def command(
     plot: str | None,
     trace: str | None,
     alert: tuple[str, ...],
+    channel: int | None,
     style: str,
     **options: Any,
 ) -> None:
     """Find approaching vehicles and sirens in sound files.
 
     The column alert says whether an event raises the alert pin of a device.
-    An AUDIO of - follows a live WAV stream on standard input.
+    An AUDIO of - follows a live WAV stream on standard input, until it ends or Ctrl-C.
     """
     live, bad = files == ("-",), BadFiles()
     if len(files) > 1 and (plot or trace or style == "audacity" or "-" in files):
@@ -63,14 +68,21 @@ def command(
     if live and trace:
         raise click.UsageError("--trace needs a file, not a live stream")
     model = api.load_model(**options)
+    if trace and plot:  # so that the trace is not written if the plot is refused
+        from pulsear.host import plots
+
+        plots.check(plot, files)
+        if Path(plot).absolute() == Path(trace).absolute():
+            raise click.UsageError("--plot and --trace each need a file of their own")
     if trace:
-        api.save_trace(files[0], trace, model)
-    if plot:
-        report(api.plot(files[0], plot, model, alert=alert), style, live=False)
-    elif live:
-        report(api.listen("-", model, alert=alert), style, live=True)
-    else:
-        rows = api.detect(files, model, bad, alert=alert)
-        bad.exit_if(bad.count == len(files))
-        report(rows, style, live=False)
-        bad.exit_if()
+        api.save_trace(files[0], trace, model, channel=channel)
+    with ctrl_c_ends_input() if live else nullcontext():
+        if plot:
+            report(api.plot(files[0], plot, model, alert=alert, channel=channel), style, live=False)
+        elif live:
+            report(api.listen("-", model, alert=alert, channel=channel), style, live=True)
+        else:
+            rows = api.detect(files, model, bad, alert=alert, channel=channel)
+            bad.exit_if(bad.count == len(files))
+            report(rows, style, live=False)
+            bad.exit_if()

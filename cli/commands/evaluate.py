@@ -4,7 +4,7 @@ import click
 
 from pulsear import api
 from pulsear.cli.alert_option import alert_option
-from pulsear.cli.options import format_option, model_options, other_option
+from pulsear.cli.options import channel_option, format_option, model_options, other_option
 from pulsear.cli.output import print_json
 from pulsear.cli.scores_text import print_report
 
@@ -12,6 +12,7 @@ from pulsear.cli.scores_text import print_report
 @click.command("evaluate")
 @click.argument("labels", nargs=-1)
 @other_option
+@channel_option
 @model_options
 @alert_option
 @click.option("--plot", metavar="FILE", help="Plot the scores at each sensitivity.")

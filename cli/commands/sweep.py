@@ -3,7 +3,7 @@ from typing import Any
 import click
 
 from pulsear import api
-from pulsear.cli.options import dask_option, format_option, settings_options
+from pulsear.cli.options import channel_option, dask_option, format_option, settings_options
 from pulsear.cli.output import print_rows
 
 
@@ -14,6 +14,7 @@ from pulsear.cli.output import print_rows
 @click.option("--model", help="street (with LABELS), paper (without) or a model file.")
 @click.option("--seeds", type=click.IntRange(1), default=1, show_default=True)
 @click.option("--plot", metavar="FILE", help="Draw each score against each parameter.")
+@channel_option
 @settings_options
 @dask_option
 @format_option()

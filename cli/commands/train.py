@@ -3,7 +3,7 @@ from typing import Any
 import click
 
 from pulsear import api
-from pulsear.cli.options import format_option, other_option, settings_options
+from pulsear.cli.options import channel_option, format_option, other_option, settings_options
 from pulsear.cli.output import print_json
 from pulsear.cli.scores_text import print_report
 
@@ -22,6 +22,7 @@ from pulsear.cli.scores_text import print_report
     help="Share of the clips to hold back and score.",
 )
 @click.option("--seed", default=0, show_default=True)
+@channel_option
 @settings_options
 @format_option()
 def command(labels: tuple[str, ...], out: str, style: str, **options: Any) -> None:

@@ -4,7 +4,7 @@ from typing import Any
 import click
 
 from pulsear import api
-from pulsear.cli.options import core_options, format_option
+from pulsear.cli.options import channel_option, core_options, format_option
 from pulsear.cli.output import BadFiles, complain, print_json, print_table
 
 
@@ -21,18 +21,26 @@ def describe(first: dict[str, Any]) -> str:
 @core_options
 @click.option("--waves", metavar="FILE", help="Write a VCD waveform around the first mismatch.")
 @click.option("--port", metavar="DEVICE", help="Run a board instead of the simulator.")
+@channel_option
 @format_option()
 def command(
-    files: tuple[str, ...], waves: str | None, port: str | None, style: str, **options: Any
+    files: tuple[str, ...],
+    waves: str | None,
+    port: str | None,
+    channel: int | None,
+    style: str,
+    **options: Any,
 ) -> None:
     """Check that the gateware equals the golden model, bit for bit."""
     bad = BadFiles()
     if port and waves:
         raise click.UsageError("--waves needs the simulator, not --port")
     if port:
-        results = api.verify_port(files, port, **options)
+        from pulsear.host.audio import on_channel  # which --help need not load
+
+        results = api.verify_port([on_channel(file, channel) for file in files], port, **options)
     else:
-        results = api.verify(files, waves=waves, on_error=bad, **options)
+        results = api.verify(files, waves=waves, on_error=bad, channel=channel, **options)
     bad.exit_if(not results)
     if style == "json":
         print_json(results)

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
-import soundfile
 from numpy.typing import NDArray
 
 from pulsear.golden.params import require
@@ -16,21 +15,36 @@ from pulsear.host.soundscape.source import Source, seconds
 
 RATES = range(2000, 768_001)
 BLOCK_SAMPLES = 1 << 20
-# As Song Meter, AudioMoth and most other recorders name their files: 20190522_063000.
+# As Song Meter, AudioMoth and most other recorders name their files: 20190522_063000. Some put
+# milliseconds after it.
 STAMP = re.compile(
-    r"(?<!\d)((?:19|20)\d\d)[-_]?(\d\d)[-_]?(\d\d)[-_T$ ]?(\d\d)[-_.:h]?(\d\d)[-_.:m]?(\d\d)(?!\d)"
+    r"(?<!\d)((?:19|20)\d\d)[-_]?(\d\d)[-_]?(\d\d)[-_T$ ]?(\d\d)[-_.:h]?(\d\d)[-_.:m]?(\d\d)"
+    r"(?:\d{3})?(?!\d)"
 )
+# A SoundTrap's serial number, and the time with a year of two digits: 1234.190522063000.
+SHORT_STAMP = re.compile(r"\d+\." + 6 * r"(\d\d)")
+# An early AudioMoth's seconds since 1970, in hexadecimal: 5CE4EC68. These span 2016 to 2038.
+HEX_STAMP = re.compile(r"(5[7-9A-F]|[67][\dA-F])[\dA-F]{6}\.WAV")
 
 
 def started(path: Path) -> int | None:
     """The clock time in a file's name."""
     try:
-        return clock.wall(*map(int, found.groups())) if (found := STAMP.search(path.stem)) else None
+        if found := SHORT_STAMP.fullmatch(path.stem):
+            year, *rest = map(int, found.groups())
+            return clock.wall(2000 + year, *rest)
+        if found := STAMP.search(path.stem):
+            return clock.wall(*map(int, found.groups()))
     except ValueError:
         return None
+    if not HEX_STAMP.fullmatch(path.name):
+        return None
+    with path.open("rb") as file:  # a name of digits alone may be just a number
+        sure = not path.stem.isdigit() or b"AudioMoth" in file.read(512)
+    return int(path.stem, 16) if sure else None
 
 
-def _whole_seconds(path: Path, rate: int) -> Iterator[NDArray[np.float32]]:
+def _whole_seconds(path: str, rate: int) -> Iterator[NDArray[np.float32]]:
     held, count = [], 0
     for block in audio.stream(path, rate):
         held.append(block)
@@ -43,15 +57,16 @@ def _whole_seconds(path: Path, rate: int) -> Iterator[NDArray[np.float32]]:
         yield np.concatenate(held)[: count - count % rate].reshape(-1, rate)
 
 
-def read(path: Path, calibration: float) -> Source:
+def read(path: Path, calibration: float, channel: int | None = None) -> Source:
     """A last part of a second is left out."""
-    rate, _ = audio.measure(path)
+    rate = audio.rate_of(path)
     require(rate in RATES, f"{path}: its sample rate, {rate} Hz, is not within 2 to 768 kHz")
     start, notes = started(path), []
+    name = audio.on_channel(str(path), channel)  # so that an excerpt is of the same channel
 
     def blocks() -> Iterator[NDArray]:
         count = silent = 0
-        for sound in _whole_seconds(path, rate):
+        for sound in _whole_seconds(name, rate):
             times = (start or 0) + count + np.arange(len(sound))
             yield seconds(times, times, bands.levels(sound, calibration))
             count, silent = count + len(sound), silent + int((~sound.any(axis=1)).sum())
@@ -59,12 +74,9 @@ def read(path: Path, calibration: float) -> Source:
         if silent:
             notes.append(f"{silent:,} s are digital silence")
 
-    return Source(str(path), bands.carried_at(rate), True, start is not None, blocks(), notes)
+    return Source(name, bands.carried_at(rate), True, start is not None, blocks(), notes)
 
 
 def excerpt(path: str, start_s: int, length_s: int) -> tuple[NDArray[np.float32], int]:
-    """The loudest channel of part of a file, and its sample rate."""
-    with soundfile.SoundFile(path) as file:
-        file.seek(start_s * file.samplerate)
-        sound = file.read(length_s * file.samplerate, "float32", always_2d=True)
-        return sound[:, np.square(sound).sum(axis=0).argmax()], file.samplerate
+    """Part of a file as it was analysed, and its sample rate."""
+    return audio.excerpt(path, start_s, length_s)

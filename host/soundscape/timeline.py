@@ -4,6 +4,7 @@ Levels wait in a spool, so memory does not grow with the input.
 """
 
 import logging
+import os
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
@@ -17,7 +18,7 @@ from pulsear.golden.errors import InputError
 from pulsear.golden.params import require
 from pulsear.golden.soundscape import bands
 from pulsear.golden.soundscape.features import FeatureParams, Features
-from pulsear.host import audio
+from pulsear.host import audio, folders
 from pulsear.host.batch import Files, OnError, each_file, paths
 from pulsear.host.files import PathLike
 from pulsear.host.soundscape import clock, meter, sound
@@ -30,7 +31,8 @@ from pulsear.host.soundscape.tally import Tally
 log = logging.getLogger(__name__)
 
 MOST_NOTES = 40
-NEITHER = "neither sound in a known format, such as WAV, FLAC, Ogg or MP3, nor a third-octave log"
+LOG_SUFFIXES = meter.SUFFIXES | {".rnd"}
+NEITHER = "neither a third-octave log, nor named like sound, such as .wav, .flac, .mp3 or .m4a"
 
 
 class Reading(NamedTuple):
@@ -39,6 +41,7 @@ class Reading(NamedTuple):
     calibration: float  # the sound level of audio whose RMS is full scale
     weighting: str | None = None  # of the bands in logs
     dates: str | None = None  # the order of day, month and year in logs
+    channel: int | None = None  # of sound files, counting from 1
 
 
 class Block(NamedTuple):
@@ -66,9 +69,8 @@ def _is_log(path: Path) -> bool:
 def _expand(place: Path) -> list[Path]:
     if not place.is_dir():
         return [place]
-    suffixes = audio.SUFFIXES | meter.SUFFIXES
-    inside = (path for path in sorted(place.rglob("*")) if path.suffix.lower() in suffixes)
-    found = [path for path in inside if not path.name.startswith(".") and path.is_file()]
+    found, rest = folders.find(place, audio.SUFFIXES | LOG_SUFFIXES)
+    folders.mention(place, rest, "hidden, or not named like sound or a log")
     require(found, f"{place}: holds no sound files or logs")
     return found
 
@@ -87,8 +89,9 @@ class Timeline:
         self, files: Files, reading: Reading, on_error: OnError = None, quiet: bool = False
     ) -> None:
         require(reading.weighting in (None, "A", "C", "Z"), "the weighting is A, C or Z")
-        named = [Path(path) for path in paths(files)]
-        found = {path.resolve(): path for place in named for path in _expand(place)}
+        named = {Path(path): audio.channel_of(path) or reading.channel for path in paths(files)}
+        channels = {path: n for place, n in named.items() for path in _expand(place)}
+        found = {os.path.realpath(path): path for path in channels}
         calendar = Calendar(list(filter(_is_log, found.values())), reading.dates)
         self.gain = 0
         self._spool, self._notes = Spool(), defaultdict[str, list[str]](list)
@@ -97,11 +100,11 @@ class Timeline:
             path = Path(file)
             require(path.is_file(), f"{path}: there is no such file or folder")
             if not _is_log(path):
-                return self._spooled(sound.read(path, reading.calibration))
+                return self._spooled(sound.read(path, reading.calibration, channels[path]))
             try:
                 return self._spooled(meter.read(path, calendar, reading.weighting))
             except NoTable:
-                require(path.suffix.lower() in meter.SUFFIXES, f"{path}: {NEITHER}")
+                require(path.suffix.lower() in LOG_SUFFIXES, f"{path}: {NEITHER}")
                 if path in named:
                     raise
                 self._notes["not a third-octave log, and passed over"].append(str(path))

@@ -3,7 +3,7 @@ from typing import Any
 import click
 
 from pulsear import api
-from pulsear.cli.options import format_option
+from pulsear.cli.options import channel_option, format_option
 from pulsear.cli.output import print_rows
 
 
@@ -16,6 +16,7 @@ from pulsear.cli.output import print_rows
 @click.option("--braille", is_flag=True, help="Train the braille reader instead.")
 @click.option("--updates", type=int, help="Steps of descent, with --braille.  [default: 8000]")
 @click.option("--seed", default=0, show_default=True)
+@channel_option
 @format_option()
 def command(labels: tuple[str, ...], out: str, braille: bool, style: str, **options: Any) -> None:
     """Train a model on your own sounds or photos.

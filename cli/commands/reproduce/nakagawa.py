@@ -9,9 +9,7 @@ from pulsear.cli.output import print_json, print_table
 
 @click.command("nakagawa")
 @click.option("--trials", default=30, show_default=True, help="For each point; the paper has 1000.")
-@click.option(
-    "--plot", default="nakagawa.png", show_default=True, help="Where to draw the figures."
-)
+@click.option("--plot", metavar="FILE", help="Also draw the figures.")
 @click.option("--seed", default=0, show_default=True)
 @format_option()
 def command(style: str, **options: Any) -> None:
@@ -25,4 +23,5 @@ def command(style: str, **options: Any) -> None:
             for row in claims
         )
         print_table(["claim", "paper", "measured"], rows)
-    click.echo(f"Drew {options['plot']}", err=True)
+    if options["plot"]:
+        click.echo(f"Drew {options['plot']}", err=True)

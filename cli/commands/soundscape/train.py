@@ -3,7 +3,7 @@ from typing import Any
 import click
 
 from pulsear import api
-from pulsear.cli.options import format_option, settings_options, together
+from pulsear.cli.options import channel_option, format_option, settings_options, together
 from pulsear.cli.output import print_json, print_rows
 
 # The inputs, and what they may leave in doubt.
@@ -15,6 +15,7 @@ input_options = together(
         metavar="DB",
         help="Added to levels in dBFS.  [default: the map's; else 100, or more if faint]",
     ),
+    channel_option,
     click.option(
         "--weighting",
         type=click.Choice(["A", "C", "Z"], case_sensitive=False),
