@@ -36,7 +36,7 @@ def describe(
     return {
         "core": opened.core,
         **sizes,
-        "shape": opened.shape.hex(),
+        "fingerprint": opened.fingerprint.hex(),
         "parameters": [
             {"name": name, "value": value, "requires": needs, "meaning": meaning}
             for name, value, meaning, needs in opened.params.listing()

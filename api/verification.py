@@ -6,6 +6,7 @@ from typing import Any
 
 from pulsear.api.cores import open_core
 from pulsear.golden.params import require
+from pulsear.hdl.core import Core
 from pulsear.host import audio, kinds
 from pulsear.host.batch import Files, OnError, each_file, paths
 from pulsear.host.files import PathLike, atomic, check_output
@@ -47,19 +48,19 @@ def verify(
     files = list(each_file(opens, files, on_error))  # before the long compilation
     if not files:
         return []
-    simulator = Simulator(entry.component(model))
+    simulator = Simulator(Core(model.graph))
 
     def check(path: PathLike) -> dict[str, Any]:
         blocks = partial(entry.read, path, model)
         return {
             "file": str(path),
-            **compare(partial(entry.golden, model), simulator, image, blocks),
+            **compare(model.golden, simulator, image, blocks),
         }
 
     results = list(each_file(check, files, on_error))
     failed = next((result for result in results if result["first"]), None)
     if waves is not None and failed:
-        full = Simulator(entry.component(model), waves=True)
+        full = Simulator(Core(model.graph), waves=True)
         blocks, first = (
             partial(entry.read, audio.on_channel(failed["file"], channel), model),
             failed["first"],

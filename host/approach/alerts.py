@@ -52,7 +52,7 @@ class Tracker:
     """
 
     def __init__(self, model: Model) -> None:
-        groups = getattr(model.design.events, "groups", 1)
+        groups = model.design.events.groups
         self.model, self.ticks = model, 0
         self.present = [0] * groups  # each group's class, where 0 is no event
         self.since = [0] * groups  # the tick on which that class began

@@ -31,7 +31,7 @@ class Summary:
         self.width = max(1, round(0.01 * model.params.step_rate))  # in steps
         self.levels = np.zeros((COLUMNS, channels))
         self.positions = np.zeros((COLUMNS, channels, len(design.lso.ladder) + 1))
-        self.firings = np.zeros((COLUMNS, design.events.neurons))
+        self.firings = np.zeros((COLUMNS, design.events.groups * design.events.neurons))
         # Of each channel's arrays, show the one whose lag is nearest the paper's.
         lags = [np.inf if up else lso.delay[b] - lso.delay[a] for a, b, up in lso.compare]
         self.array = int(np.argmin(abs(np.array(lags) - 0.4)))
@@ -54,10 +54,13 @@ class Summary:
             self.width *= 2
         column = (self.steps + np.arange(count)) // self.width
         np.add.at(self.levels, column, stages["pulses"].astype(float))
-        rounds, neurons = np.nonzero(stages["conp"][:, 1:] & FIRED)
-        np.add.at(self.firings, (column[rounds // design.rounds], neurons), 1)
+        gates = slice(None, None, 1 + design.events.neurons)
+        rounds, neurons = np.nonzero(np.delete(stages["conp"], gates, axis=1) & FIRED)
+        np.add.at(self.firings, (column[rounds // self.model.params.conp.rounds], neurons), 1)
         positions = stages["lso"].ravel()
-        row = (self.steps * design.lso.per_step + np.arange(len(positions))) % len(design.lso.rows)
+        row = (
+            self.steps * design.lso.per_step + np.arange(len(positions))
+        ) % design.lso.arrays_in_all
         channel, array = np.divmod(row, len(self.model.params.lso.compare))
         shown = array == self.array
         place = column.repeat(design.lso.per_step)[shown], channel[shown], positions[shown]
@@ -71,9 +74,9 @@ class Summary:
         """(channels, neurons) of firing share, and what the neurons are."""
         shares = self.positions[columns].sum(axis=0)
         shares /= np.maximum(shares.sum(axis=1, keepdims=True), 1)
-        lm2 = self.model.design.lm2
-        if lm2 is None:
+        if "lm2" not in self.model.design:
             return shares, "edge of the LSO's firing"
+        lm2 = self.model.design.lm2
         fires = np.eye(lm2.neurons)[np.array(lm2.table)].max(axis=1)
         fires[:, lm2.centre] = 0
         return shares @ fires, "LM2 neuron"

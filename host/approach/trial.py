@@ -8,7 +8,6 @@ import numpy as np
 from joblib import delayed
 from numpy.typing import NDArray
 
-from pulsear.golden.approach.detector import classifier, comparisons, ear
 from pulsear.golden.approach.events import decisions
 from pulsear.golden.approach.model import Model
 from pulsear.golden.chain import Chain
@@ -27,8 +26,11 @@ def listen(
 ) -> tuple[float, list[list[Event]]]:
     """A sound's length in seconds, and each model's events by their starts. They share a design."""
     design = models[0].design
-    counts, compare, samples = Chain(ear(design)), Chain(comparisons(design)), 0
-    backs = [(Chain(classifier(model)), Tracker(model), list[Event]()) for model in models]
+    counts, compare, samples = Chain(design.ear), Chain(design.comparisons), 0
+    backs = [
+        (Chain(design.classifier, model.loaded_weights()), Tracker(model), list[Event]())
+        for model in models
+    ]
     for block in blocks:
         samples += len(block)
         for at in range(0, len(block), BLOCK):
