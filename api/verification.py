@@ -52,10 +52,11 @@ def verify(
 
     def check(path: PathLike) -> dict[str, Any]:
         blocks = partial(entry.read, path, model)
-        return {
-            "file": str(path),
-            **compare(model.golden, simulator, image, blocks),
-        }
+        result = compare(model.golden, simulator, image, blocks)
+        # A pass must say something of every stage, so the input has to reach the output.
+        reached = result["stages"][model.graph.output]["compared"]
+        require(reached or result["first"], f"{path}: too short to give any output to compare")
+        return {"file": str(path), **result}
 
     results = list(each_file(check, files, on_error))
     failed = next((result for result in results if result["first"]), None)

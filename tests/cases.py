@@ -3,12 +3,14 @@
 from functools import cache
 
 from tests.approach import cases as approach
+from tests.engine import networks as engine
 from tests.memory import cases as memory
 from tests.music import cases as music
 from tests.soundscape import cases as soundscape
 
 CASES = {
     **approach.CASES,
+    "engine": engine.case,
     "soundscape": soundscape.case,
     "music": music.case,
     "memory": memory.case,

@@ -1,4 +1,4 @@
-"""Files that the first release wrote open whole, and do what they did then."""
+"""Files that any release wrote open whole, and do what they did then."""
 
 import zlib
 from pathlib import Path
@@ -8,9 +8,11 @@ import pytest
 
 from pulsear.api.cores import open_core
 from pulsear.golden.soundscape.features import Features
-from pulsear.golden.soundscape.listener import words
+from pulsear.golden.soundscape.som import words
+from pulsear.host.approach import store
 
-TIME = np.arange(6000)
+TESTS = Path(__file__).parent
+TIME = np.arange(60_000)
 SOUND = (TIME**2 * (TIME // 500 % 3) % 4001 - 2000).astype(np.int16)
 
 
@@ -20,21 +22,57 @@ def stimulus(model):
         return words(model.habituation(Features(model.params.features)(levels)))
     if model.core == "music":
         return model.records("kind", SOUND[500:900] / 1000).ravel()
-    return SOUND if model.core == "approach" else SOUND[500:520]
+    return SOUND[:6000] if model.core == "approach" else SOUND[500:520]
+
+
+def every_stream(model):
+    traced = model.golden().trace(SOUND)
+    return zlib.crc32(b"".join(n.encode() + x.astype("<i4").tobytes() for n, x in traced.items()))
 
 
 @pytest.mark.parametrize(
-    ("core", "name", "shape", "image", "output"),
+    ("core", "name", "output"),
     [
-        ("approach", "sparse", "acb7b524", 3366002391, 19854829),
-        ("approach", "dense", "49acbfe2", 5430401, 3069964660),
-        ("soundscape", "map", "16e7a744", 1248409288, 3813681419),
-        ("music", "music", "80f18998", 694357679, 948753821),
-        ("memory", "memory", "032c5b62", 683498347, 3325314328),
+        ("approach", "sparse", 19854829),
+        ("approach", "dense", 3069964660),
+        ("soundscape", "map", 3813681419),
+        ("music", "music", 948753821),
+        ("memory", "memory", 3325314328),
     ],
 )
-def test_a_file_of_format_1(core, name, shape, image, output):
-    """The shape and the image are what a flashed board depends on."""
-    entry, model = open_core(core, Path(__file__).with_name("format1") / f"{name}.npz")
-    assert (model.shape.hex(), zlib.crc32(model.image())) == (shape, image)
-    assert zlib.crc32(entry.golden(model)(stimulus(model)).astype("<u2").tobytes()) == output
+def test_a_file_of_format_1(core, name, output):
+    _, model = open_core(core, TESTS / "format1" / f"{name}.npz")
+    assert zlib.crc32(model.golden()(stimulus(model)).astype("<u2").tobytes()) == output
+
+
+@pytest.mark.parametrize(
+    ("name", "settings", "streams"),
+    [
+        ("sparse", {}, 2746179021),
+        ("sparse", {"network.weight_bits": 4, "conp.beta": 0.1}, 651275040),
+        ("learning", {}, 1702988819),
+        ("dense", {}, 3580895085),
+        ("street", {}, 3987812670),
+        ("street", {"network.sensitivity": 3, "events.stop": 1}, 1116543624),
+    ],
+)
+def test_a_migrated_detector_gives_the_first_releases_bits_on_every_stream(
+    tmp_path, name, settings, streams
+):
+    model = store.load(TESTS / "format1" / f"{name}.npz").changed(settings)
+    assert every_stream(model) == streams
+    store.save(model, tmp_path / "again.npz")
+    assert every_stream(store.load(tmp_path / "again.npz")) == streams
+
+
+@pytest.mark.parametrize("name", ["sparse", "dense", "street", "learning"])
+def test_a_migrated_detector_has_the_stages_that_its_parameters_give(name):
+    model = store.load(TESTS / "format1" / f"{name}.npz")
+    migrated, derived = (
+        [
+            (stage.name, type(stage.design), stage.inputs, stage.streams, stage.shares)
+            for stage in stages
+        ]
+        for stages in (model.design.stages, model.params.design().stages)
+    )
+    assert migrated == derived

@@ -10,7 +10,7 @@ from pulsear import api
 from pulsear.golden.approach import learning, neurons
 from pulsear.golden.approach.conp import ConpParams
 from pulsear.golden.approach.decimator import FRACTION, Decimator
-from pulsear.golden.approach.detector import Detector, ear
+from pulsear.golden.approach.detector import Detector
 from pulsear.golden.approach.filterbank import INPUT_SHIFT, FilterBank
 from pulsear.golden.approach.presets import PAPER, STREET
 from pulsear.golden.approach.root import Root
@@ -110,7 +110,7 @@ def test_lso_boundaries_are_within_one_neuron(source, level_db):
 @pytest.mark.parametrize("preset", ["paper", "street"])
 @given(st.integers(0, 999))
 def test_digital_silence_makes_no_pulses(preset, seed):
-    chain, silence = Chain(ear(untrained(preset).design)), np.zeros(RATE, np.int16)
+    chain, silence = Chain(untrained(preset).design.ear), np.zeros(RATE, np.int16)
     assert not chain(silence[:5000]).any()
     chain(rough_sound(2000 + seed, seed))
     chain(silence)
@@ -154,7 +154,7 @@ def test_the_gate_keeps_conp_quiet_without_input():
 
 
 @given(st.integers(0, 99), st.sampled_from([-1, 1]))
-def test_a_lesson_adds_the_traces_and_restores_the_length(seed, sign):
+def test_learning_adds_the_traces_and_restores_the_length(seed, sign):
     rng = np.random.default_rng(seed)
     before = rng.random(637) ** 8
     weights = np.rint(before / np.linalg.norm(before) * 32768).astype(np.int16)

@@ -24,7 +24,7 @@ def same(a, b):
     return (a.params, a.design, a.classes, a.image()) == (b.params, b.design, b.classes, b.image())
 
 
-@pytest.mark.parametrize("size", ["sparse", "dense", "learning"])
+@pytest.mark.parametrize("size", ["sparse", "dense", "learning", "shared"])
 def test_a_model_opens_as_it_was_saved(tmp_path, size):
     store.save(untrained(size), tmp_path / "model")
     assert same(store.load(tmp_path / "model"), untrained(size))
@@ -71,9 +71,11 @@ def test_other_files_are_named_for_what_they_are(tmp_path, monkeypatch):
     model_file.write(path, "music", {}, {})
     with pytest.raises(InputError, match="music core"):
         store.load(path)
-    monkeypatch.setattr(model_file, "FORMAT", 0)
+    with monkeypatch.context() as future:
+        future.setitem(model_file.FORMATS, "approach", 99)
+        store.save(untrained("sparse"), path)
     with pytest.raises(InputError, match="newer"):
-        store.load("paper")
+        store.load(path)
 
 
 def test_a_pickle_is_never_run(tmp_path):

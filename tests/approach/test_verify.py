@@ -8,9 +8,9 @@ import numpy as np
 import pytest
 from hypothesis import Phase, given, settings
 
-from pulsear.api import approach
+from pulsear.api import verification
 from pulsear.golden.approach.detector import Detector as Golden
-from pulsear.hdl.approach.detector import Detector
+from pulsear.hdl.core import Core
 from pulsear.host import audio
 from pulsear.host.approach import store
 from pulsear.sim.comparison import Comparison
@@ -18,21 +18,14 @@ from pulsear.sim.simulator import Simulator
 from pulsear.sim.verify import compare
 from tests.approach.models import random_model, rough_sound, untrained
 from tests.approach.strategies import legal_params
+from tests.pace import most_waiting
 
 SOUND = rough_sound(2400)
 
 
 @cache
 def simulator(size):
-    return Simulator(Detector(untrained(size).design))
-
-
-def late_samples(simulator, model, period, samples):
-    """In silence, where the root is at its slowest."""
-    run = simulator.start(model.image())
-    run.counters.period = period
-    run.send(np.zeros(samples))
-    return run.counters.late
+    return Simulator(Core(untrained(size).design))
 
 
 def flipped(model, path, bit):
@@ -42,7 +35,8 @@ def flipped(model, path, bit):
         array[path[1]] ^= 1 << bit
         return replace(model, weights={**model.weights, path[0]: array})
     data = json.loads(model.design.model_dump_json())
-    reduce(lambda part, key: part[key], path[:-1], data)[path[-1]] ^= 1 << bit
+    stages = {stage["name"]: stage["design"] for stage in data["stages"]}
+    reduce(lambda part, key: part[key], path[:-1], stages)[path[-1]] ^= 1 << bit
     return replace(model, design=model.design.parse(data))
 
 
@@ -63,7 +57,7 @@ def flipped(model, path, bit):
         ("sparse", "lm2", ("lm2", "table", 21, 0), 0, 0),
         ("sparse", "drive", ("conp.weights", (3, 1, 0)), 0, 4),
         ("sparse", "conp", ("conp", "control"), 3, None),
-        ("sparse", "events", ("events", "start"), 0, 0),
+        ("sparse", "events", ("events", "starts", 0), 0, 0),
     ],
 )
 def test_one_flipped_bit_is_caught_and_located(size, stage, path, bit, channel):
@@ -84,11 +78,11 @@ def test_one_flipped_bit_is_caught_and_located(size, stage, path, bit, channel):
 @given(legal_params())
 def test_random_parameters_are_bit_exact_and_keep_their_pace(params):
     model = random_model(params)
-    core = Detector(model.design)
+    core = Core(model.design)
     compiled = Simulator(core)
     result = compare(partial(Golden, model), compiled, model.image(), lambda: [SOUND])
     assert result["first"] is None and result["stages"]["events"]["compared"]
-    assert late_samples(compiled, model, core.cycles, 1000) == 0
+    assert most_waiting(compiled, model, core.cycles, np.zeros(1000)) <= core.backlog
 
 
 @pytest.mark.parametrize("preset", ["paper", "street"])
@@ -98,17 +92,18 @@ def test_the_shipped_models_are_bit_exact_and_keep_real_time(pulsear, tmp_path, 
     [result] = json.loads(out)
     assert (code, result["mismatches"]) == (0, 0) and result["compared"] > 100_000
     model = store.load(preset)
-    core = Detector(model.design)
+    core = Core(model.design)
     compiled = Simulator(core)
-    assert core.cycles <= 250 and late_samples(compiled, model, core.cycles, 6000) == 0
-    assert late_samples(compiled, model, core.blocks["bank"].cycles // 4, 100) > 0
+    silence = np.zeros(6000)  # in which the root is at its slowest
+    assert core.cycles <= 250 and core.backlog < 256
+    assert most_waiting(compiled, model, core.cycles, silence) <= core.backlog
+    assert most_waiting(compiled, model, core.cycles * 2 // 3, silence) > core.backlog
 
 
 def test_a_mismatch_is_named_and_drawn(pulsear, tmp_path, monkeypatch):
     model = untrained("sparse")
     faulty = flipped(model, ("bank", "channels", 1, 0, 1), 0).design
-    entry = approach.ENTRY._replace(component=lambda _: Detector(faulty))
-    monkeypatch.setattr(approach, "ENTRY", entry)
+    monkeypatch.setattr(verification, "Core", lambda _: Core(faulty))
     store.save(model, tmp_path / "model.npz")
     audio.write(tmp_path / "rough.wav", SOUND, model.sample_rate)
     options = "--model", tmp_path / "model.npz", "--waves", tmp_path / "fault.vcd"
@@ -123,3 +118,19 @@ def test_values_that_one_side_lacks_are_mismatches():
     comparison.add({"a": np.arange(3), "b": np.arange(2)}, {"a": np.arange(1), "b": np.arange(4)})
     assert comparison.finish() == ("a", 1, 1, None)
     assert comparison.mismatches == {"a": 2, "b": 2}
+
+
+def test_a_sound_too_short_to_reach_every_stage_is_not_a_pass(pulsear, tmp_path):
+    store.save(untrained("dense"), tmp_path / "model.npz")
+    audio.write(tmp_path / "click.wav", SOUND[:2], 46_875)
+    code, _, err = pulsear("verify", tmp_path / "click.wav", "--model", tmp_path / "model.npz")
+    assert code == 2 and "click.wav: too short" in err
+
+
+def test_full_size_street_for_longer_than_its_longest_delay():
+    model = store.load("street")
+    steps = max(model.design.delay.taps) + 8
+    sound = rough_sound(steps * model.design.step_samples)
+    result = compare(model.golden, Simulator(Core(model.design)), model.image(), lambda: [sound])
+    assert result["first"] is None
+    assert result["stages"]["pulses"]["compared"] == steps * model.design.pulses.channels
