@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pulsear.golden.graph import INPUT, Graph
+from pulsear.golden.params import require
 from pulsear.golden.stage import Golden, Stage, Weights
 
 BLOCK = 12288  # inputs at a time, so that every stage's output stays in the processor's cache
@@ -27,7 +28,8 @@ class _Runner:
     """One stage's golden model, and what waits at each of its input ports."""
 
     def __init__(self, stage: Stage, model: Golden) -> None:
-        self.model, self.streams = model, stage.streams.items()
+        self.model, self.streams = model, stage.streams
+        self._no_port = f"{stage.name} does not have all of the ports {', '.join(self.streams)}"
         self.queues: list[list[NDArray]] = [[] for _ in stage.inputs]
         self.waiting = 0  # values, at all ports together
 
@@ -37,7 +39,9 @@ class _Runner:
         for queue in self.queues:
             queue.clear()
         self.waiting = 0
-        return result if isinstance(result, dict) else {"o": result}
+        given = result if isinstance(result, dict) else {"o": result}
+        require(self.streams.keys() <= given.keys(), self._no_port)
+        return given
 
 
 class Chain:
@@ -80,7 +84,7 @@ class Chain:
         for runner in self._runners:
             if runner.waiting >= least:
                 given, ran = runner.run(), True
-                for port, stream in runner.streams:
+                for port, stream in runner.streams.items():
                     self._give(stream, given[port], kept)
         return ran
 

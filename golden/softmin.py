@@ -46,7 +46,7 @@ class SoftminDesign(StageDesign):
 
     entries: int = Field(ge=1, le=1024)  # in a round, at most
     tag_bits: int = Field(ge=1, le=15)
-    cost_bits: int = Field(ge=8, le=28)
+    cost_bits: int = Field(ge=1, le=28)
     peak: int = Field(ge=1, le=1023)
 
     @property

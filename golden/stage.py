@@ -3,7 +3,7 @@
 import pkgutil
 import re
 from collections.abc import Callable, Mapping
-from typing import Any, ClassVar, NamedTuple, Self
+from typing import Annotated, Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,6 +15,8 @@ Weights = Mapping[str, NDArray]
 # Takes an array for each input port. Returns one array, or with several output ports a dictionary.
 Golden = Callable[..., Any]
 PACKAGE = "pulsear.golden."
+# Of a stage, stream or port. These come from files, and go into Verilog.
+Name = Annotated[str, Field(pattern=r"^[a-z][a-z0-9_]{0,31}$")]
 
 
 class Frame(NamedTuple):
@@ -75,10 +77,10 @@ class Stage(Frozen):
         shares: whether it runs so seldom that it takes turns on one multiplier and one RAM.
     """
 
-    name: str = Field(pattern=r"^[a-z][a-z0-9_]{0,31}$")
+    name: Name
     design: StageDesign
-    inputs: tuple[str, ...] = ()
-    outputs: dict[str, str] = Field(default_factory=dict)
+    inputs: tuple[Name, ...] = ()
+    outputs: dict[Name, Name] = Field(default_factory=dict)
     shares: bool = False
 
     @classmethod

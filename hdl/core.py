@@ -7,6 +7,7 @@ from amaranth.hdl import Module
 from amaranth.lib import stream, wiring
 
 from pulsear.golden.graph import INPUT, Graph
+from pulsear.golden.params import require
 from pulsear.golden.stage import StageDesign
 from pulsear.hdl.block import Block
 from pulsear.hdl.budget import Budget
@@ -38,6 +39,9 @@ class Core(Block):
     def __init__(self, graph: Graph) -> None:
         self.graph = graph
         self.blocks = {stage.name: create(stage.design, stage.shares) for stage in graph.stages}
+        for stage in graph.stages:
+            unknown = set(stage.streams) - set(self.blocks[stage.name].signature.members)
+            require(not unknown, f"{stage.name} has no port {', '.join(unknown)}")
         self.taps: dict[str, stream.Interface] = {
             name: getattr(self.blocks[stage.name], port)
             for stage in graph.stages

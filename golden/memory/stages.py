@@ -48,7 +48,7 @@ class Size(StageDesign):
     @property
     def softmin(self) -> SoftminDesign:
         """The stage that turns costs into pulls."""
-        cost = int(logarithms(self.neurons).max()) * 255 >> LOG_SHIFT
+        cost = max(1, int(logarithms(self.neurons).max()) * 255 >> LOG_SHIFT)
         return SoftminDesign(
             entries=self.patterns, tag_bits=TAG_BITS, cost_bits=cost.bit_length(), peak=63
         )

@@ -104,6 +104,9 @@ class Som(Block):
         plan, word = schedule.plan, Counter(WORDS, "word")
         least, leader = register(DISTANCE_BITS, "least"), register(CODE.size, "leader")
         winner = register(CODE.size, "winner")  # of the vector before
+        learning = Signal()  # from that vector
+        with m.If(trigger.decision.valid):
+            m.d.sync += learning.eq(trigger.decision.payload)
 
         round_ends = schedule.write & plan.end
         with m.FSM() as fsm:
@@ -129,7 +132,7 @@ class Som(Block):
                 with m.If(round_ends):
                     m.next = "search"
 
-        self._learn(m, schedule, ring, word.value, winner, trigger.learning)
+        self._learn(m, schedule, ring, word.value, winner, learning)
         total = self._sum(m, schedule, ring, sums.r_data)
         m.d.comb += [
             sums.r_addr.eq(plan.node),

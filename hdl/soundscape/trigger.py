@@ -3,13 +3,12 @@
 from typing import Any
 
 from amaranth.hdl import Cat, Module, Mux, Signal
-from amaranth.lib import data
-from amaranth.lib.wiring import Out
+from amaranth.lib import data, stream
 
 from pulsear.golden.soundscape.som import DISTANCE_BITS, MATCH_BYTES
 from pulsear.hdl.block import Block
 from pulsear.hdl.parts import Counter
-from pulsear.hdl.streams import moves
+from pulsear.hdl.streams import moves, watched
 
 WINNER = data.StructLayout({"squared": DISTANCE_BITS, "unit": 8})
 THRESHOLDS = data.StructLayout({"start": 32, "stop": 32})
@@ -25,14 +24,14 @@ class Trigger(Block):
         load: the bytes of `THRESHOLDS`, lowest first.
         i: a `WINNER`, the least squared distance and its node. It leaves with the last byte.
         o: the bytes of a `MATCH`, lowest first.
-        learning: the decision for the last winner that was taken.
+        decision: whether the map learns from a winner, as that is taken. It cannot be stalled.
     """
 
     cycles = MATCH_BYTES
-    learning: Signal
+    decision: stream.Interface
 
     def __init__(self) -> None:
-        super().__init__(WINNER, 8, has_weights=True, learning=Out(1))
+        super().__init__(WINNER, 8, has_weights=True, decision=watched(1))
 
     def elaborate(self, platform: Any) -> Module:
         m = Module()
@@ -43,7 +42,8 @@ class Trigger(Block):
             m.d.sync += loaded.eq(loaded + 1)
 
         winner, match, byte = self.i.payload, Signal(MATCH), Counter(MATCH_BYTES, "byte")
-        limit = Mux(self.learning, limits.stop, limits.start)[:DISTANCE_BITS]
+        learning = Signal()
+        limit = Mux(learning, limits.stop, limits.start)[:DISTANCE_BITS]
         # A register keeps the comparison off the way out. It has five clocks until it is sent.
         above = Signal()
         m.d.sync += above.eq(winner.squared > limit)
@@ -53,10 +53,12 @@ class Trigger(Block):
             match.learning.eq(above),
             self.o.payload.eq(match.as_value().word_select(byte.value, 8)),
             self.o.valid.eq(self.i.valid),
+            self.decision.payload.eq(above),
+            self.decision.valid.eq(moves(self.i)),
             self.i.ready.eq(self.o.ready & byte.last),
         ]
         with m.If(moves(self.o)):
             byte.advance(m)
         with m.If(moves(self.i)):
-            m.d.sync += self.learning.eq(above)
+            m.d.sync += learning.eq(above)
         return m

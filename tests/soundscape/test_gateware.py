@@ -26,7 +26,8 @@ def test_trigger_on_each_side_of_each_threshold():
     least = [start, start + 1, stop + 1, stop, stop + 1, start + 255, 0, som.BEST - 1, stop - 255]
     learning = [0, 1, 1, 0, 0, 1, 0, 1, 0]
     sent = [[*d.to_bytes(4, "little"), 0, on] for d, on in zip(least, learning, strict=True)]
-    check(Trigger(), np.array(least), np.array(sent), np.array([start, stop], "<u4").tobytes())
+    expected = {"o": np.array(sent), "decision": np.array(learning)}
+    check(Trigger(), np.array(least), expected, np.array([start, stop], "<u4").tobytes())
 
 
 def test_similarity_over_its_whole_range():
