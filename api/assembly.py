@@ -4,10 +4,11 @@ from collections.abc import Sequence
 from typing import Any
 
 from pulsear.api.cores import Entry
-from pulsear.golden.device import frames, image
+from pulsear.golden.approach.alert import alerting, describe
+from pulsear.golden.device import frames, image, table
 from pulsear.golden.params import require
 from pulsear.hdl.device.microphones import MICROPHONES
-from pulsear.hdl.device.shell import Fitting, Shell
+from pulsear.hdl.device.shell import Shell, ShellDesign
 
 # What to make smaller when a block is too slow or too large, if not a parameter of its own name.
 KNOBS = {
@@ -24,7 +25,7 @@ def knob(block: str) -> str:
     return KNOBS.get(block, f"the {block}.* parameters")
 
 
-def make_shell(entry: Entry, model: Any, microphone: str = "i2s", **fitting: int) -> Shell:
+def make_shell(entry: Entry, model: Any, microphone: str = "i2s", **design: int) -> Shell:
     """Refuses a model that could not keep up with the microphone."""
     require(microphone in MICROPHONES, f"the microphone is {' or '.join(MICROPHONES)}")
     core = entry.component(model)
@@ -40,9 +41,34 @@ def make_shell(entry: Entry, model: Any, microphone: str = "i2s", **fitting: int
             " bank.channels or conp.neurons, or raise decimator.factor or pulses.step",
         )
     source = microphone if entry.microphone else None
-    return Shell(core, Fitting(model.shape, len(model.image()), source, **fitting))
+    groups = getattr(model.design.events, "groups", 1) if _classes(entry, model) else 1
+    return Shell(core, ShellDesign(model.shape, len(model.image()), source, groups, **design))
 
 
-def make_image(entry: Entry, model: Any, alert: Sequence[str] = ()) -> bytes:
-    table = image.lamp_table(model.classes if entry.microphone else (), alert)
-    return image.pack(model.shape, model.image(), table)
+def _classes(entry: Entry, model: Any) -> Sequence[tuple[str, str]]:
+    return model.classes if entry.microphone else ()
+
+
+def make_image(entry: Entry, model: Any, alert: Sequence[str] = (), pin: str = "rhythm") -> bytes:
+    return image.pack(model.shape, model.image(), table.make(_classes(entry, model), alert, pin))
+
+
+def describe_alerts(
+    entry: Entry, model: Any, alert: Sequence[str], pin: str
+) -> list[dict[str, str]] | None:
+    """Each `sound` that alerts and what the `pin` then does, the most urgent first.
+
+    A model that has no classes gives None.
+    """
+    if not (classes := _classes(entry, model)):
+        return None
+    alerts = [
+        kind for kind, raises in zip(classes, alerting(classes, alert), strict=True) if raises
+    ]
+    rows = []
+    for place, rhythm in enumerate(table.RHYTHMS):
+        feel = "a steady level" if pin == "steady" else rhythm.feel
+        these = [kind for kind in alerts if table.rhythm_of(kind[0]) == place]
+        phrases = describe(these, [source for source, _ in these])
+        rows += [{"sound": phrase, "pin": feel} for phrase in phrases]
+    return rows

@@ -1,29 +1,19 @@
 """From a model to a bitstream."""
 
-import json
-import re
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any
 
+from pulsear.api import build_folder
 from pulsear.api.assembly import knob, make_image, make_shell
+from pulsear.api.build_folder import IMAGE, Choices
 from pulsear.api.cores import open_core
 from pulsear.boards import report
 from pulsear.boards.board import open_board
 from pulsear.boards.flow import Flow
 from pulsear.golden.device import frames
 from pulsear.golden.errors import CheckError, InputError
-from pulsear.host.files import PathLike, check_writable, save
-from pulsear.host.settings import Settings
-
-IMAGE = "model.bin"
-
-
-def folder_for(board: str, out: PathLike | None) -> Path:
-    folder = Path(out) if out else Path("build", re.sub(r"\W", "_", board))
-    folder.mkdir(parents=True, exist_ok=True)
-    check_writable(folder / IMAGE)
-    return folder
+from pulsear.host.files import PathLike, save
+from pulsear.host.settings import Settings, gather
 
 
 def build(
@@ -34,19 +24,25 @@ def build(
     out: PathLike | None = None,
     microphone: str = "i2s",
     alert: Sequence[str] = (),
+    pin: str = "rhythm",
     seed: int = 1,
     settings: Settings = (),
     config: PathLike | None = None,
 ) -> dict[str, Any]:
     """Write the bitstream, the model's flash image and report.json to `out`; return the report.
 
-    `alert` names the sources, motions or SOURCE:MOTION pairs that raise the alert pin.
+    `alert` names the sources, motions or SOURCE:MOTION pairs that raise the alert pin, in place of
+    the default rule. `pin` is "rhythm", which tells the sources apart, or "steady".
     """
-    platform = open_board(board)
-    entry, model = open_core(core, model, settings, config)
+    platform, changes = open_board(board), gather(settings, config)
+    named = build_folder.name_of(model)
+    choices = Choices(board, core, named, microphone, alert, pin, seed, changes)
+    entry, model = open_core(core, model, changes)
     shell = make_shell(entry, model, microphone, offset=platform.flash_offset)
-    image, folder = make_image(entry, model, alert), folder_for(board, out)
+    image, folder = make_image(entry, model, alert, pin), build_folder.folder_for(board, out)
     flow = Flow(platform, shell, seed)
+    bitstream = folder / flow.family.bitstream.replace("top", "pulsear")
+    build_folder.make(folder, bitstream, inputs=[named, config])
 
     netlist = flow.synthesised()
     blocks = report.by_block(netlist, flow.family, list(shell.core.blocks))
@@ -62,13 +58,13 @@ def build(
     fmax, totals = report.fmax_mhz(placed), report.totals(placed, flow.family)
     if fmax < clock:
         raise CheckError(f"timing closes at {fmax:.1f} MHz, under the clock's {clock:.0f}")
-    bitstream = placed / flow.family.bitstream
-    if bitstream.stat().st_size > platform.flash_offset:
+    packed = (placed / flow.family.bitstream).read_bytes()
+    if len(packed) > platform.flash_offset:
         raise InputError(f"{board}: its flash_offset lies inside the bitstream")
     clocks = {name: getattr(block, "cycles", None) for name, block in shell.core.blocks.items()}
     result = {
         "board": board,
-        "bitstream": str(save(folder / f"pulsear{bitstream.suffix}", bitstream.read_bytes())),
+        "bitstream": str(save(bitstream, packed)),
         "image": str(save(folder / IMAGE, image)),
         "image_offset": platform.flash_offset,
         **{kind: used for kind, (used, _) in totals.items()},
@@ -79,9 +75,9 @@ def build(
         "sample_rate": model.sample_rate,
         **(_latency(model.design) if entry.microphone else {}),
         "blocks": [{"block": name, **n, "clocks": clocks.get(name)} for name, n in blocks.items()],
+        **build_folder.account(entry, model, choices),
     }
-    save(folder / "report.json", json.dumps(result, indent=2).encode() + b"\n")
-    return result
+    return build_folder.save_report(folder, result)
 
 
 def _latency(design: Any) -> dict[str, float]:

@@ -9,19 +9,19 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import soundfile
 
 from pulsear.api.assembly import make_image, make_shell
 from pulsear.api.cores import Entry, open_core
 from pulsear.golden.device import frames, image
-from pulsear.golden.device.messages import Ask
+from pulsear.golden.device.messages import Request
 from pulsear.golden.errors import CheckError
 from pulsear.golden.params import require
 from pulsear.host.batch import Files, paths
 from pulsear.host.device import watching
 from pulsear.host.device.connection import Connection
 from pulsear.host.device.link import Link, SerialLink
-from pulsear.host.files import PathLike, atomic
+from pulsear.host.device.take import Take
+from pulsear.host.files import PathLike, check_output, marked
 from pulsear.host.settings import Settings
 from pulsear.sim.comparison import Comparison
 from pulsear.sim.device.board import Hardware, SimulatedBoard
@@ -30,6 +30,7 @@ from pulsear.sim.verify import place
 log = logging.getLogger(__name__)
 
 SIMULATED = "sim"
+LOG = marked("a log of `monitor`", rb'\{"kind": ')
 Port = str | Link  # a serial port's name, "sim", or anything that reads and writes bytes
 
 
@@ -47,7 +48,7 @@ def connect(port: Port, entry: Entry, model: Any) -> Iterator[Connection]:
             yield connection
         finally:
             with suppress(CheckError):  # it may be gone
-                connection.ask(Ask.NOTHING)
+                connection.request(Request.NOTHING)
 
 
 @contextmanager
@@ -60,7 +61,7 @@ def _listening(
     sound = None if play is None else np.concatenate(list(entry.read(play, model)))
     with connect(port, entry, model) as connection:
         if sound is not None and isinstance(connection.link, SimulatedBoard):
-            connection.enter(Ask.AUDIO, lambda frame: frames.Status.READY in frame.status)
+            connection.enter(Request.AUDIO, lambda frame: frames.Status.READY in frame.status)
             connection.link.sound = sound
             seconds = seconds or len(sound) / frames.SAMPLE_RATE
         yield connection.listen(), seconds
@@ -79,8 +80,11 @@ def monitor(
     """Yield what a device hears as it happens, and append it to `log_file` as lines of JSON.
 
     Each record has `time_s` and a `kind`: "reading", "start", "end", "fault", "cleared" or
-    "dropout". `model` gives the classes their names.
+    "dropout". `alert` is the device's own word on whether the pin is raised, so it follows the
+    `alert` of its build; it is None from a device too old to say. `model` names the classes.
     """
+    if log_file:
+        check_output(log_file, LOG, [model, config, play])
     entry, model = open_core("approach", model, settings, config)
     classes = {image.checksum(model.image()): model.classes}
     with ExitStack() as stack:
@@ -103,14 +107,14 @@ def record(
     """Save what the microphone hears as WAV, for `seconds` or until interrupted.
 
     Lost frames become silence, so that times stay true; `problems` lists them and any faults.
+    The file can be played at every moment, so what was heard is kept however the run ends.
     `model` and `play` are for a simulated board.
     """
     entry, model = open_core("approach", model)
     health, problems = watching.Health(), list[watching.Record]()
     with (
-        atomic(out) as scratch,
+        closing(Take(out, frames.SAMPLE_RATE)) as take,
         _listening(port, entry, model, play, seconds) as (heard, seconds),
-        soundfile.SoundFile(scratch, "w", frames.SAMPLE_RATE, 1, "PCM_16", format="WAV") as file,
     ):
         limit = None if seconds is None else round(seconds * frames.SAMPLE_RATE)
         log.info("Recording; Ctrl-C ends it")
@@ -118,18 +122,19 @@ def record(
             for time_s, lost, frame in watching.timed(heard, seconds):
                 problems += health(time_s, lost, frame)
                 samples = np.pad(frame.samples, (lost * frames.SAMPLES, 0))
-                file.write(samples if limit is None else samples[: limit - file.frames])
+                take.write(samples if limit is None else samples[: limit - take.samples])
         except KeyboardInterrupt:
-            pass
-        except CheckError as error:  # what came before the device went is worth keeping
-            if not file.frames:
+            if not take.samples:
                 raise
-            end = round(file.frames / frames.SAMPLE_RATE, 4)
-            problems.append({"kind": "fault", "time_s": end, "fault": str(error)})
-        length = file.frames / frames.SAMPLE_RATE
+        except (CheckError, OSError) as error:  # the device is gone, or the disk is full
+            if not take.samples:
+                raise
+            end = round(take.samples / frames.SAMPLE_RATE, 4)
+            cause = f"{out}: {error.strerror}" if isinstance(error, OSError) else str(error)
+            problems.append({"kind": "fault", "time_s": end, "fault": cause})
     return {
         "file": str(out),
-        "seconds": round(length, 4),
+        "seconds": round(take.samples / frames.SAMPLE_RATE, 4),
         "sample_rate": frames.SAMPLE_RATE,
         "problems": problems,
     }

@@ -8,9 +8,9 @@ from amaranth.build import Attrs, Pins, Resource, Subsignal
 from amaranth.hdl import Elaboratable, Module, Value
 from amaranth.lib import io
 
-from pulsear.golden.device.image import Lamps
 from pulsear.golden.errors import InputError
 from pulsear.golden.params import require
+from pulsear.hdl.device.payloads import LAMPS
 from pulsear.hdl.device.shell import Shell
 
 BOARDS = {
@@ -47,7 +47,7 @@ class Board:
     12 MHz. A board that differs overrides the method for that part.
     """
 
-    # The resource, as (name, number), for "green", "red" and any of the Lamps by lower-case name.
+    # The resource, as (name, number), for "green", "red", "alert" and any of the LAMPS.
     leds: ClassVar[Mapping[str, tuple[str, int]]] = {}
     flash_offset: ClassVar[int] = 1 << 20  # of the model, past the bitstream
     # How to write to its flash: the arguments that pick the board, for each program that can.
@@ -72,6 +72,9 @@ class Board:
             if hasattr(flash, name):
                 drive(m, getattr(flash, name), 0)
 
+    def wire_neighbours(self, m: Module) -> None:
+        """Quieten any other chip on the board that could disturb the FPGA."""
+
     def wire_leds(self, m: Module, lights: Mapping[str, Value]) -> None:
         for name, resource in self.leds.items():
             drive(m, self.pins(*resource), lights[name])
@@ -84,12 +87,13 @@ class Top(Elaboratable):
     def elaborate(self, board: Any) -> Module:
         m = Module()
         m.submodules.shell = shell = self.shell
-        lights = {name.lower(): shell.lamps[n] for n, name in enumerate(Lamps.__members__)}
+        lights = {name: shell.lamps[name] for name, _ in LAMPS} | {"alert": shell.alert}
         board.wire_clock(m)
         board.wire_flash(m, shell)
+        board.wire_neighbours(m)
         board.wire_leds(m, lights | {"green": shell.green, "red": shell.red})
         uart, microphone = board.pins("uart"), board.pins("microphone")
-        drive(m, board.pins("alert"), lights["alert"])
+        drive(m, board.pins("alert"), shell.alert)
         drive(m, uart.tx, shell.tx)
         drive(m, microphone.sck, shell.mic_sck)
         drive(m, microphone.ws, shell.mic_ws)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from pulsear.boards.flow import Family
 
-SHELL_PARTS = ("microphone", "queue", "loader", "sender", "receiver")
+SHELL_PARTS = ("microphone", "queue", "loader", "indicator", "sender", "receiver")
 
 
 def totals(folder: Path, family: Family) -> dict[str, tuple[int, int]]:
@@ -22,7 +22,7 @@ def fmax_mhz(folder: Path) -> float:
 
 
 def by_block(folder: Path, family: Family, blocks: list[str]) -> dict[str, dict[str, int]]:
-    """Cells by the block that their name comes from; "rest" is timing, lamps, reset and glue.
+    """Cells by the block that their name comes from; "rest" is timing, faults, reset and glue.
 
     The design is optimised as a whole, so logic on a border may count towards a neighbour.
     """

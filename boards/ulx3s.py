@@ -2,7 +2,7 @@
 
 from typing import ClassVar
 
-from amaranth.build import Attrs
+from amaranth.build import Attrs, Pins, Resource, Subsignal
 from amaranth.hdl import ClockDomain, ClockSignal, Instance, Module, ResetSignal, Signal
 from amaranth.lib.cdc import FFSynchronizer
 from amaranth_boards.ulx3s import ULX3S_12F_Platform
@@ -17,6 +17,14 @@ class Ulx3s(Board, ULX3S_12F_Platform):
     resources = (
         *ULX3S_12F_Platform.resources,
         *header("B11", "A10", "A9", "B9", Attrs(PULLMODE="UP"), Attrs(IO_TYPE="LVCMOS33")),
+        # The ESP32's enable is F1 up to revision 3.0, and J5 from 3.1, where F1 is its GPIO0.
+        Resource(
+            "esp32_control",
+            0,
+            Subsignal("enable", Pins("F1 J5", dir="o")),
+            Subsignal("gpio0", Pins("L2", dir="o")),
+            Attrs(IO_TYPE="LVCMOS33", DRIVE="4"),
+        ),
     )
     leds: ClassVar = {name: ("led", n) for n, name in enumerate(LEDS)}
     flash_offset = 3 << 20  # past the largest chip's bitstream
@@ -50,6 +58,16 @@ class Ulx3s(Board, ULX3S_12F_Platform):
             o_LOCK=locked,
         )
         m.submodules.locked = FFSynchronizer(~locked, ResetSignal(), init=1)
+
+    def wire_neighbours(self, m: Module) -> None:
+        """Hold the ESP32 in reset.
+
+        Unused pins are pulled down, and its usual firmware takes a low GPIO0 as the order to load
+        a bitstream of its own.
+        """
+        esp32 = self.pins("esp32_control")
+        drive(m, esp32.enable, 0)
+        drive(m, esp32.gpio0, 1)
 
     def wire_flash(self, m: Module, shell: Shell) -> None:
         flash = self.pins("spi_flash")

@@ -1,4 +1,8 @@
-"""Options that the commands for boards share."""
+"""What the commands for boards share: their options, and how a long run is stopped."""
+
+import signal
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 import click
 
@@ -21,7 +25,15 @@ build_options = together(
         "--alert",
         multiple=True,
         metavar="CLASS",
-        help="A source, motion or SOURCE:MOTION for the alert pin.  [default: approaching]",
+        help="A source, motion or SOURCE:MOTION for the alert pin."
+        "  [default: an approaching vehicle, and any other source that is not receding]",
+    ),
+    click.option(
+        "--pin",
+        type=click.Choice(["rhythm", "steady"]),
+        default="rhythm",
+        show_default=True,
+        help="Whether the alert pin tells sources apart by rhythm, or stays high.",
     ),
     click.option("--seed", type=click.IntRange(1, 1 << 30), default=1, help="Of the placer."),
 )
@@ -36,3 +48,16 @@ port_options = together(
         "--seconds", type=click.FloatRange(0, 1e9, min_open=True), help="Stop after this long."
     ),
 )
+
+
+@contextmanager
+def stopped_by_signals() -> Iterator[None]:
+    """SIGTERM and SIGHUP end the block as Ctrl-C does, unless they are ignored, as by nohup."""
+    numbers = [n for n in (signal.SIGTERM, signal.SIGHUP) if signal.getsignal(n) == signal.SIG_DFL]
+    for number in numbers:
+        signal.signal(number, signal.default_int_handler)
+    try:
+        yield
+    finally:
+        for number in numbers:
+            signal.signal(number, signal.SIG_DFL)

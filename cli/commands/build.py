@@ -4,6 +4,7 @@ import click
 
 from pulsear import api
 from pulsear.cli.device_options import build_options
+from pulsear.cli.device_text import describe_alerts
 from pulsear.cli.options import format_option
 from pulsear.cli.output import print_json, print_table
 
@@ -34,5 +35,7 @@ def command(style: str, **options: Any) -> None:
             f"It decides every {report['tick_ms']:.0f} ms, and alerts once a class has won for"
             f" {report['latency_ms']:.0f} ms."
         )
+    for line in describe_alerts(report["alerts"]):
+        click.echo(line)
     click.echo(f"Bitstream: {report['bitstream']}")
     click.echo(f"Model: {report['image']}, for flash offset {report['image_offset']:#x}")

@@ -4,7 +4,7 @@ from typing import Any
 import click
 
 from pulsear import api
-from pulsear.cli.device_options import port_options
+from pulsear.cli.device_options import port_options, stopped_by_signals
 from pulsear.cli.device_text import describe
 from pulsear.cli.options import format_option, model_options
 from pulsear.cli.output import print_json
@@ -27,6 +27,7 @@ def command(style: str, **options: Any) -> None:
     with (
         Live(console=console, transient=True, redirect_stdout=shared) as live,
         suppress(KeyboardInterrupt),
+        stopped_by_signals(),
     ):
         for record in api.monitor(**options):
             if style == "json":

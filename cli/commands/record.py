@@ -3,7 +3,7 @@ from typing import Any
 import click
 
 from pulsear import api
-from pulsear.cli.device_options import port_options
+from pulsear.cli.device_options import port_options, stopped_by_signals
 from pulsear.cli.device_text import describe
 from pulsear.cli.options import format_option
 from pulsear.cli.output import print_json
@@ -17,7 +17,8 @@ from pulsear.golden.errors import CheckError
 @format_option()
 def command(style: str, **options: Any) -> None:
     """Save what a board's microphone hears, for training."""
-    result = api.record(**options)
+    with stopped_by_signals():
+        result = api.record(**options)
     if style == "json":
         print_json(result)
     else:

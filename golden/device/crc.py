@@ -15,9 +15,18 @@ def mirror(data: bytes) -> bytes:
     return data.translate(_MIRROR)
 
 
+def crc16_of_bits(bits: int, count: int) -> int:
+    """CRC-16/MCRF4XX of the `count` lowest `bits`, 16 or more. A UART sends the lowest first."""
+    # Starting from all ones equals starting from zero with the first 16 bits inverted. A register
+    # of zero stays so while zeros enter, so those can fill up the first byte.
+    filling = -count % 8
+    data = ((bits ^ 0xFFFF) << filling).to_bytes((count + filling) // 8, "little")
+    return int.from_bytes(mirror(binascii.crc_hqx(mirror(data), 0).to_bytes(2, "big")), "little")
+
+
 def crc16(data: bytes) -> bytes:
-    """CRC-16/MCRF4XX, low byte first: a UART sends the lowest bit first."""
-    return mirror(binascii.crc_hqx(mirror(data), 0xFFFF).to_bytes(2, "big"))
+    """The same for two bytes or more, low byte first."""
+    return crc16_of_bits(int.from_bytes(data, "little"), 8 * len(data)).to_bytes(2, "little")
 
 
 def crc32(data: bytes) -> bytes:

@@ -16,18 +16,22 @@ from pulsear.golden.errors import CheckError
 CLOCK = 12_000_000
 PERIOD = 256  # clocks per sample
 SAMPLE_RATE = CLOCK // PERIOD
-BAUD = CLOCK // 4
+DIVISOR = 4  # clocks per bit of the UART
+BAUD = CLOCK // DIVISOR
 
 VERSION = 1
 SYNC = 0xA5
 SAMPLES = 64
 SIZE = 4 * SAMPLES
 NUMBERS = 1 << 16  # frame numbers wrap here
+FAULT_MEMORY = 1024  # frames for which the status shows a fault that has gone, at most
 QUEUE = 256  # so does the count of words taken; one fewer may wait in the device
 
 # Fields. The model's checksum fills two, and those from OUTPUT up to CRC carry the core's output.
 START, NUMBER, STATUS, TAKEN, MODEL, OUTPUT, CRC = 0, 1, 2, 3, 4, 8, 63
-FILLED = 1 << 9  # set in an output field that holds a byte
+LAST = 1 << 8  # set in an output field if its byte ends a packet,
+FILLED = 1 << 9  # if it holds a byte at all,
+ALERTS = 1 << 10  # and if the byte names a class that raises the alert pin
 REFUSAL_SHIFT = 8
 
 
@@ -39,6 +43,8 @@ class Status(enum.IntFlag):
     CLIPPING = 16
     LATE = 32
     GARBLED = 64
+    ALERT = 128  # a present event raises the pin, whatever step its rhythm is on
+    REPORTS_ALERTS = 1024  # ALERT and ALERTS mean something; pulsear 0.1 left all three zero
 
 
 class Frame(NamedTuple):
@@ -49,6 +55,7 @@ class Frame(NamedTuple):
     checksum: bytes
     samples: NDArray[np.int16]
     output: NDArray[np.uint16]  # bytes, with bit 8 set on the last of a packet
+    alerts: NDArray[np.bool_]  # for each of them, its ALERTS
 
 
 def _parse(data: bytes) -> Frame:
@@ -56,14 +63,16 @@ def _parse(data: bytes) -> Frame:
     if (version := fields[START] >> 8) != VERSION:
         raise CheckError(f"the device speaks protocol {version}, not {VERSION}: flash it again")
     output, status = fields[OUTPUT:CRC], int(fields[STATUS])
+    output = output[output & FILLED != 0]
     return Frame(
         int(fields[NUMBER]),
-        Status(status & 0x7F),
+        Status(status & sum(Status)),
         Refusal(status >> REFUSAL_SHIFT & 3),
         int(fields[TAKEN]) % QUEUE,
         mirror(fields[MODEL : MODEL + 2].tobytes()),
         samples.astype(np.int16),
-        output[output & FILLED != 0] % FILLED,
+        output % FILLED,
+        output & ALERTS != 0,
     )
 
 

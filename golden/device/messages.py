@@ -8,13 +8,14 @@ import enum
 import numpy as np
 from numpy.typing import ArrayLike
 
-from pulsear.golden.device.crc import POLYNOMIAL_16
+from pulsear.golden.device.crc import crc16_of_bits
 
-SIZE = 5
+SIZE = 5  # bytes
+BYTE_BITS = 7  # of the message in each
 BODY = 19  # bits before the checksum
 
 
-class Ask(enum.IntFlag):
+class Request(enum.IntFlag):
     """Each message states the whole mode, which lapses when messages stop."""
 
     NOTHING = 0
@@ -23,12 +24,10 @@ class Ask(enum.IntFlag):
     AUDIO = 4  # send the microphone's samples
 
 
-def encode(ask: Ask, words: ArrayLike = (0,)) -> bytes:
+def encode(request: Request, words: ArrayLike = (0,)) -> bytes:
     """A message for each word."""
-    bits = np.asarray(words, np.int64).ravel() & 0xFFFF | int(ask) << 16
-    crc, taps = np.full_like(bits, 0xFFFF), int(f"{POLYNOMIAL_16:016b}"[::-1], 2)
-    for bit in range(BODY):
-        crc = crc >> 1 ^ taps * ((crc ^ bits >> bit) & 1)
-    groups = (bits | crc << BODY)[:, None] >> 7 * np.arange(SIZE) & 0x7F
-    groups[:, -1] |= 0x80
-    return groups.astype(np.uint8).tobytes()
+    bodies = np.asarray(words, np.int64).ravel() & 0xFFFF | int(request) << 16
+    checks = np.array([crc16_of_bits(body, BODY) for body in bodies.tolist()], np.int64)
+    pieces = (bodies | checks << BODY)[:, None] >> BYTE_BITS * np.arange(SIZE) & 0x7F
+    pieces[:, -1] |= 0x80
+    return pieces.astype(np.uint8).tobytes()

@@ -10,9 +10,16 @@ from amaranth.lib.wiring import In, Out
 class Crc(wiring.Component):
     """A CRC register of one cell per bit, which can also read itself out through `top`.
 
-    `clear` sets it to all ones. With `step` it takes in `bit`, or with `rotate` turns by one
-    place instead, so that reading it out leaves it as it was. Amaranth's `crc` cannot do that,
-    and needs a second register and a multiplexer to send a checksum.
+    Amaranth's `crc` cannot do that, and needs a second register and a multiplexer to send a
+    checksum. This one starts from all ones.
+
+    Ports:
+        clear: sets it to all ones again.
+        step: takes in `bit`. With `rotate` it turns by one place instead, so that reading it out
+            leaves it as it was.
+        top: its highest bit, which is the checksum's first on the wire.
+
+    Latency: 1 clock. Throughput: a bit on every clock.
     """
 
     clear: Signal
@@ -20,12 +27,11 @@ class Crc(wiring.Component):
     rotate: Signal
     bit: Signal
     top: Signal
-    zero: Signal
 
     def __init__(self, width: int, polynomial: int) -> None:
         self.width, self.polynomial = width, polynomial
         inputs = dict.fromkeys(["clear", "step", "rotate", "bit"], In(1))
-        super().__init__(inputs | {"top": Out(1), "zero": Out(1)})
+        super().__init__(inputs | {"top": Out(1)})
 
     def elaborate(self, platform: Any) -> Module:
         m = Module()
@@ -36,5 +42,5 @@ class Crc(wiring.Component):
             m.d.sync += state.eq(state.init)
         with m.Elif(self.step):
             m.d.sync += state.eq(Mux(self.rotate, state.rotate_left(1), divided))
-        m.d.comb += self.top.eq(state[-1]), self.zero.eq(state == 0)
+        m.d.comb += self.top.eq(state[-1])
         return m

@@ -11,11 +11,19 @@ from pulsear.hdl.ram import rom
 
 
 class Microphone(wiring.Component):
-    """`phase` counts the clocks of a period, and `sample` is steady while it is under 128.
+    """What both interfaces have in common.
 
-    `changed` pulses in a period whose sample differs from the one before. `sd` is captured by the
-    clock edge that raises `sck`, before the microphone can see that edge. So it does not matter
-    whether data changes after the falling edge or, as the SPH0645's does, after the rising one.
+    `sd` is captured by the clock edge that raises `sck`, before the microphone can see that edge.
+    So it does not matter whether data changes after the falling edge or, as the SPH0645's does,
+    after the rising one.
+
+    Ports:
+        phase: counts the clocks of a sample period.
+        sck, ws, sd: the pins.
+        sample: the newest whole sample while `phase` is under 128, and not to be read after that.
+        changed: pulses in a period whose sample differs from the one before.
+
+    Throughput: a sample in 256 clocks.
     """
 
     phase: Signal
@@ -38,7 +46,10 @@ class Microphone(wiring.Component):
 
 
 class I2s(Microphone):
-    """Keeps the top 16 bits of the left channel, whose word arrives from phase 128 on."""
+    """Keeps the top 16 bits of the left channel, whose word arrives from phase 128 on.
+
+    Latency: the word is the `sample` of the next period.
+    """
 
     def elaborate(self, platform: Any) -> Module:
         m = Module()
@@ -59,6 +70,8 @@ class Pdm(Microphone):
 
     Four windows are open at any time. Their sums circle through the adder, one per clock, and so
     each meets every bit once. The first four samples after power-up are not whole.
+
+    Latency: a window is four periods long, and its sum is the `sample` of the next.
     """
 
     def elaborate(self, platform: Any) -> Module:

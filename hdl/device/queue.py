@@ -3,46 +3,55 @@
 from typing import Any
 
 from amaranth.hdl import Module, Signal
+from amaranth.lib import stream, wiring
 from amaranth.lib.memory import Memory, ReadPort, WritePort
+from amaranth.lib.wiring import In, Out
 
-from pulsear.hdl.core import Block
 
-
-def two_port_ram(m: Module, name: str, shape: Any, depth: int) -> tuple[WritePort, ReadPort]:
-    """Add a RAM to `m` that is never read at the address being written, and so needs no bypass."""
+def two_port_ram(
+    m: Module, name: str, shape: Any, depth: int, granularity: int | None = None
+) -> tuple[WritePort, ReadPort]:
+    """Add a RAM to `m` with no bypass: a word read while it is being written is junk."""
     attrs: dict[str, Any] = {"no_rw_check": 1}
     ram: Memory = Memory(shape=shape, depth=depth, init=[], attrs=attrs)
     m.submodules[name] = ram
-    return ram.write_port(), ram.read_port()
+    return ram.write_port(granularity=granularity), ram.read_port()
 
 
-class Queue(Block):
-    """Holds `depth` words in one block RAM; `depth` is a power of two.
+class Queue(wiring.Component):
+    """Holds `depth` words in block RAM; `depth` is a power of two.
 
-    Latency is 2 clocks, and it gives a word at most every other clock. `taken` counts the words
-    read from the RAM. It does without the level counter and the bypass of Amaranth's FIFO.
+    It does without the level counter and the bypass of Amaranth's FIFO.
+
+    Ports:
+        i, o: words of `shape`, which leave in the order in which they came.
+        taken: how many have been read from the RAM, modulo `depth`.
+
+    Latency: 2 clocks. Throughput: a word in 2 clocks.
     """
 
-    cycles = 2
+    i: stream.Interface
+    o: stream.Interface
+    taken: Signal
 
     def __init__(self, shape: Any, depth: int) -> None:
         self.shape, self.depth = shape, depth
-        self.taken = Signal(range(depth))
-        super().__init__(shape, shape)
+        words = stream.Signature(shape)
+        super().__init__({"i": In(words), "o": Out(words), "taken": Out(range(depth))})
 
     def elaborate(self, platform: Any) -> Module:
         m = Module()
         write, read = two_port_ram(m, "ram", self.shape, self.depth)
         given = Signal.like(self.taken)
         grew = Signal()  # equal pointers mean full if the last move was a write
-        level = given == self.taken
+        even = given == self.taken
         m.d.comb += [
-            self.i.ready.eq(~(level & grew)),
+            self.i.ready.eq(~(even & grew)),
             write.addr.eq(given),
             write.data.eq(self.i.payload),
             write.en.eq(self.i.valid & self.i.ready),
             read.addr.eq(self.taken),
-            read.en.eq(~self.o.valid & (grew | ~level)),
+            read.en.eq(~self.o.valid & (grew | ~even)),
             self.o.payload.eq(read.data),
         ]
         with m.If(write.en):

@@ -2,74 +2,62 @@
 
 from typing import Any
 
-from amaranth.hdl import Cat, Module, Signal
-from amaranth.lib import wiring
-from amaranth.lib.cdc import FFSynchronizer
+from amaranth.hdl import Cat, Module, ResetInserter, Signal
+from amaranth.lib import stream, wiring
+from amaranth.lib.crc.catalog import CRC16_MCRF4XX
 from amaranth.lib.wiring import In, Out
 
-from pulsear.golden.device import messages
-from pulsear.golden.device.crc import POLYNOMIAL_16
-from pulsear.hdl.device.crc import Crc
+from pulsear.golden.device import frames, messages
+from pulsear.hdl.device import uart
+from pulsear.hdl.device.payloads import MESSAGE
+
+BODY_BYTES = -(-messages.BODY // messages.BYTE_BITS)  # the rest hold nothing but checksum
 
 
 class Receiver(wiring.Component):
-    """A UART of four clocks per bit that shifts its bits straight into a message.
+    """Gathers and checks `golden.device.messages`.
 
-    In the stop bit that ends a message, `good` or `bad` pulses. `word` and `ask` are valid with
-    `good`. Each bit is sampled 1 to 2 clocks into its 4, so the host may be 2% fast or slow.
+    Ports:
+        rx: the UART's line.
+        o: each good message, as a MESSAGE. It is valid for one clock, and cannot wait.
+        garbled: high for one clock when a message of the wrong length or checksum ends.
+
+    Latency: 2 clocks after the UART gives the last byte.
+    Throughput: the line's, a message in 200 clocks.
     """
 
     rx: Signal
-    word: Signal
-    ask: Signal
-    good: Signal
-    bad: Signal
+    o: stream.Interface
+    garbled: Signal
 
     def __init__(self) -> None:
-        super().__init__(
-            {"rx": In(1), "word": Out(16), "ask": Out(3), "good": Out(1), "bad": Out(1)}
-        )
+        good = stream.Signature(MESSAGE, always_ready=True)
+        super().__init__({"rx": In(1, init=1), "o": Out(good), "garbled": Out(1)})
 
     def elaborate(self, platform: Any) -> Module:
         m = Module()
-        line = Signal(init=1)
-        m.submodules.synchroniser = FFSynchronizer(self.rx, line, init=1)
-        m.submodules.crc = crc = Crc(16, POLYNOMIAL_16)
+        ended = Signal()  # a message's last byte came on the clock before
+        m.submodules.uart = line = uart.Receiver(frames.DIVISOR)
+        crc = CRC16_MCRF4XX(data_width=messages.BYTE_BITS).create()
+        m.submodules.crc = ResetInserter(ended)(crc)
+        bits, is_last = line.o.payload[:-1], line.o.payload[-1]
+        m.d.comb += line.rx.eq(self.rx), crc.data.eq(bits), crc.valid.eq(line.o.valid)
 
-        # Clocks since the start bit was seen. Bits are read at 1 (start), 5, 9 and so on.
-        time = Signal(6)
-        data, marker, stop = Signal(), Signal(), Signal()
-        with m.If(stop | (time == 1) & line):  # the latter was a glitch
-            m.d.sync += time.eq(0)
-        with m.Elif(time.any() | ~line):
-            m.d.sync += time.eq(time + 1)
+        body = Signal(BODY_BYTES * messages.BYTE_BITS, reset_less=True)
+        # A one enters for each byte, so `came[n]` says that there were more than n.
+        came = Signal(messages.SIZE + 1)
+        with m.If(ended):
+            m.d.sync += came.eq(0)
+        with m.Elif(line.o.valid):
+            m.d.sync += came.eq(Cat(1, came))
+        with m.If(line.o.valid & ~came[BODY_BYTES - 1]):
+            m.d.sync += body.eq(Cat(body[len(bits) :], bits))
+
+        whole = came[messages.SIZE - 1] & ~came[messages.SIZE] & crc.match_detected
         m.d.sync += [
-            data.eq((time[:2] == 0) & time[2:5].any() & ~time[5]),
-            marker.eq(time == 32),
-            stop.eq(time == 36),
+            ended.eq(line.o.valid & is_last),
+            self.o.valid.eq(ended & whole),
+            self.garbled.eq(ended & ~whole),
         ]
-
-        bits = Signal(21, reset_less=True)  # the first three bytes
-        count = Signal(range(messages.SIZE + 1))  # of bytes; it stays at SIZE for too many
-        ending = Signal()
-        with m.If(data & (count < 3)):
-            m.d.sync += bits.eq(Cat(bits[1:], line))
-        with m.If(ending):
-            m.d.sync += count.eq(0)
-        with m.Elif(stop & (count != messages.SIZE)):
-            m.d.sync += count.eq(count + 1)
-
-        last = Signal()
-        with m.If(marker):
-            m.d.sync += last.eq(line)
-        whole = Signal()
-        m.d.sync += whole.eq(crc.zero & (count == messages.SIZE - 1)), ending.eq(stop & last)
-        m.d.comb += [
-            crc.bit.eq(line),
-            crc.step.eq(data),
-            crc.clear.eq(ending),
-            Cat(self.word, self.ask).eq(bits),
-            self.good.eq(ending & whole),
-            self.bad.eq(ending & ~whole),
-        ]
+        m.d.comb += self.o.payload.eq(body)
         return m

@@ -2,47 +2,58 @@
 
 from typing import Any
 
-from amaranth.hdl import Cat, Const, Module, Mux, Signal, Value
+from amaranth.hdl import Cat, Const, Module, Mux, Signal, Value, signed
 from amaranth.lib import stream, wiring
 from amaranth.lib.wiring import In, Out
 
 from pulsear.golden.device import frames
 from pulsear.golden.device.crc import POLYNOMIAL_16
+from pulsear.hdl.device import uart
 from pulsear.hdl.device.crc import Crc
+from pulsear.hdl.device.payloads import MARKED_BYTE, STATUS, TIME
 
-FRAME_BITS = 14  # of `time`, that count the clocks of one frame
+# Each byte has a slot of 64 clocks. It is fetched, turned once through the CRC a bit at a time,
+# and then sent. These are clocks of the slot.
+SLOT, FETCH, TURN, SEND = 64, 3, 8, 16
+assert SEND + 10 * frames.DIVISOR + 1 <= SLOT
 
 
 class Sender(wiring.Component):
-    """Sends `golden.device.frames` without pause. `time`, a count of clocks, is all its control.
+    """Sends `golden.device.frames` without pause. The time is all its control.
 
-    A byte leaves every 64 clocks: 40 on the wire and 24 idle. `i` is taken at 55 of the 64 sample
-    periods of a frame, so a byte waits under 11 periods. The model's checksum
-    comes a bit at a time: `model` is its next bit, and `model_step` asks for the one after.
-    `first` marks the first clock of a frame.
+    A sample period has four slots: the sample's low and high byte, then those of a field.
+
+    Ports:
+        time: the shell's TIME.
+        sample: read in the first half of each period.
+        status, taken: the fields of those names.
+        checksum: the next bit of the model's checksum. `checksum_step` asks for the one after.
+        i: the core's output, as MARKED_BYTE. One is taken in each output field that finds one.
+        tx: the UART's line.
+
+    Latency: a byte waits under 11 sample periods for its field.
+    Throughput: 55 bytes of `i` in a frame of 16,384 clocks.
     """
 
-    time: Signal
-    first: Signal
+    time: Any
     sample: Signal
-    status: Signal
+    status: Any
     taken: Signal
-    model: Signal
-    model_step: Signal
+    checksum: Signal
+    checksum_step: Signal
     i: stream.Interface
     tx: Signal
 
     def __init__(self) -> None:
         super().__init__(
             {
-                "time": In(FRAME_BITS + 16),
-                "first": In(1),
-                "sample": In(16),
-                "status": In(16),
-                "taken": In(8),
-                "model": In(1),
-                "model_step": Out(1),
-                "i": In(stream.Signature(9)),
+                "time": In(TIME),
+                "sample": In(signed(16)),
+                "status": In(STATUS),
+                "taken": In(range(frames.QUEUE)),
+                "checksum": In(1),
+                "checksum_step": Out(1),
+                "i": In(stream.Signature(MARKED_BYTE)),
                 "tx": Out(1, init=1),
             }
         )
@@ -50,45 +61,56 @@ class Sender(wiring.Component):
     def elaborate(self, platform: Any) -> Module:
         m = Module()
         m.submodules.crc = crc = Crc(16, POLYNOMIAL_16)
-        clock, bit, high, is_field = self.time[:2], self.time[2:6], self.time[6], self.time[7]
-        field, number = self.time[8:FRAME_BITS], self.time[FRAME_BITS:]
+        m.submodules.uart = line = uart.Transmitter(frames.DIVISOR)
+        phase, field = self.time.phase, self.time.field
+        clock, high, is_field = phase[:6], phase[6], phase[7]
 
-        # Of a byte's 16 bit times, 0 fetches it, 7 is the start bit and 8 to 15 are its data.
-        fetch, shift = Signal(), Signal()
-        m.d.sync += fetch.eq(self.time[:6] == 2), shift.eq((clock == 2) & bit[3])
-        header, checksum, output = Signal(), Signal(), Signal()
+        # What this slot holds. Like `fetch`, these are registers, which keeps the paths short.
+        in_header, in_checksum, in_output, in_crc = Signal(), Signal(), Signal(), Signal()
+        fetch = Signal()
         m.d.sync += [
-            header.eq(is_field & (field < frames.MODEL)),
-            checksum.eq(is_field & (field[1:] == frames.MODEL // 2)),
-            output.eq(is_field & (field >= frames.OUTPUT) & (field != frames.CRC)),
-            crc.rotate.eq(is_field & (field == frames.CRC)),
+            in_header.eq(is_field & (field < frames.MODEL)),
+            in_checksum.eq(is_field & (field[1:] == frames.MODEL // 2)),
+            in_output.eq(is_field & (field >= frames.OUTPUT) & (field != frames.CRC)),
+            in_crc.eq(is_field & (field == frames.CRC)),
+            fetch.eq(clock == FETCH - 1),
         ]
+        turning = clock[3:] == TURN // 8
 
-        def half(word: Value) -> Value:
-            return Mux(high, word[8:], word[:8])
+        def half(word: Any) -> Value:
+            bits = Value.cast(word)
+            return Mux(high, bits[8:], bits[:8])
 
-        filled = Signal()  # the low byte of this output field was the core's
         start = Const(frames.VERSION << 8 | frames.SYNC, 16)
-        headers = Cat(map(half, [start, number, self.status, self.taken]))
+        header = Cat(map(half, [start, self.time.frame, self.status, self.taken]))
+        output = self.i.payload
+        filling = in_output & ~high & self.i.valid  # this slot gets the core's byte
+        filled = Signal()  # the slot before did, so this one gets its flags
         byte = Signal(8, reset_less=True)
         with m.If(fetch):
-            m.d.sync += filled.eq(output & ~high & self.i.valid)
+            m.d.sync += filled.eq(filling)
             m.d.comb += self.i.ready.eq(filled)
             m.d.sync += byte.eq(
                 Mux(is_field, 0, half(self.sample))
-                | Mux(header, headers.word_select(field[:2], 8), 0)
-                | Mux(output & ~high & self.i.valid, self.i.payload[:8], 0)
-                | Mux(filled, Cat(self.i.payload[8], 1), 0)
+                | Mux(in_header, header.word_select(field[:2], 8), 0)
+                | Mux(filling, output.data, 0)
+                | Mux(filled, Cat(output.last, 1, output.alerts), 0)
             )
-        with m.Elif(shift):
-            m.d.sync += byte.eq(byte >> 1)
+        with m.Elif(turning):
+            m.d.sync += byte.eq(Cat(byte[1:], crc.bit))
 
+        # The two checksums are fetched as zeros, and come in as the byte turns.
         m.d.comb += [
-            crc.bit.eq(Mux(crc.rotate, crc.top, Mux(checksum, self.model, byte[0]))),
-            crc.step.eq(shift),
-            crc.clear.eq(self.first),
-            self.model_step.eq(shift & checksum),
+            crc.bit.eq(Mux(in_crc, crc.top, Mux(in_checksum, self.checksum, byte[0]))),
+            crc.step.eq(turning),
+            crc.rotate.eq(in_crc),
+            crc.clear.eq(in_crc & ~is_field),  # on a frame's first clock, as `in_crc` lags by one
+            self.checksum_step.eq(turning & in_checksum),
+            line.i.payload.eq(byte),
+            self.tx.eq(line.tx),
         ]
-        with m.If(clock == 3):
-            m.d.sync += self.tx.eq(Mux(bit[3], crc.bit, bit != 7))
+        with m.If(clock == SEND - 1):
+            m.d.sync += line.i.valid.eq(1)
+        with m.Elif(line.i.ready):
+            m.d.sync += line.i.valid.eq(0)
         return m

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from pulsear.golden.device import frames
 from pulsear.golden.device.frames import Deframer, Frame, Status
 from pulsear.golden.device.image import Refusal
-from pulsear.golden.device.messages import Ask, encode
+from pulsear.golden.device.messages import Request, encode
 from pulsear.golden.errors import CheckError
 from pulsear.host.device.link import Link
 
@@ -21,8 +21,8 @@ PATIENCE = 1024  # for the device to obey, or to take one more word
 QUIET = 32  # without output, after which a core has finished
 
 REFUSALS = {
-    Refusal.MISSING: "no model in flash",
-    Refusal.SHAPE: "the model in flash is for another bitstream",
+    Refusal.MISSING: "no model in flash, or one from another version of pulsear",
+    Refusal.FINGERPRINT: "the model in flash is for another bitstream",
     Refusal.CORRUPT: "the model in flash is corrupt",
 }
 FLAGS = {
@@ -42,13 +42,13 @@ def faults(frame: Frame) -> list[str]:
 
 class Connection:
     def __init__(self, link: Link) -> None:
-        self.link, self.mode = link, Ask.NOTHING
+        self.link, self.mode = link, Request.NOTHING
         self.lost = 0  # frames missing just before the last one read
         self._deframe, self._waiting = Deframer(), deque[Frame]()
         self._number: int | None = None
         self._unreminded = 0
 
-    def ask(self, mode: Ask) -> None:
+    def request(self, mode: Request) -> None:
         self.mode, self._unreminded = mode, 0
         self.link.write(encode(mode))
 
@@ -67,29 +67,42 @@ class Connection:
         self._number = frame.number
         self._unreminded += 1
         if self._unreminded >= REMINDER:
-            self.ask(self.mode)
+            self.request(self.mode)
         return frame
 
-    def enter(self, mode: Ask, entered: Callable[[Frame], object]) -> Frame:
-        """Ask for a mode, and return the first frame that shows it."""
-        self.ask(mode)
+    def enter(self, mode: Request, entered: Callable[[Frame], object]) -> Frame:
+        """Request for a mode, and return the first frame that shows it."""
+        self.request(mode)
         for _ in range(2 * PATIENCE):  # old frames may be queued ahead
             if entered(frame := self.read()):
                 return frame
         raise CheckError("the device sends but does not obey: check the wire to its RX pin")
 
     def listen(self) -> Iterator[tuple[int, Frame]]:
-        """Frames with the microphone's samples, each with the number lost before it."""
-        yield 0, self.enter(Ask.AUDIO, lambda frame: Status.AUDIO in frame.status)
+        """Frames with the microphone's samples, each with the number lost before it.
+
+        Opening a port, or a program that probed it, often leaves a stray byte in the device, which
+        then spoils our first message. That is repeated and does no harm, so GARBLED is left out
+        until the device has had time to forget it.
+        """
+        lost, frame = 0, self.enter(Request.AUDIO, lambda frame: Status.AUDIO in frame.status)
+        for _ in range(frames.FAULT_MEMORY):
+            if Status.GARBLED not in frame.status:
+                break
+            yield lost, frame._replace(status=frame.status & ~Status.GARBLED)
+            frame, lost = self.read(), self.lost
+        yield lost, frame
         while True:
             frame = self.read()
             yield self.lost, frame
 
     def restart(self) -> Frame:
         """Reset the core for input from the host. The frame holds its model's checksum."""
-        self.enter(Ask.NOTHING, lambda frame: Status.HOST not in frame.status)
-        self.enter(Ask.HOST, lambda frame: Status.HOST in frame.status)
-        frame = self.enter(Ask.HOST, lambda frame: Status.READY in frame.status or frame.refusal)
+        self.enter(Request.NOTHING, lambda frame: Status.HOST not in frame.status)
+        self.enter(Request.HOST, lambda frame: Status.HOST in frame.status)
+        frame = self.enter(
+            Request.HOST, lambda frame: Status.READY in frame.status or frame.refusal
+        )
         if frame.refusal:
             raise CheckError(f"{REFUSALS[frame.refusal]}: run `pulsear flash`")
         return frame
@@ -119,7 +132,7 @@ class Connection:
             taken, due = frame.taken, due - len(frame.output)
             room = frames.QUEUE - 1 - (sent - taken) % frames.QUEUE
             if words is not None and room:
-                self.link.write(encode(Ask.HOST | Ask.WORD, words[:room]))
+                self.link.write(encode(Request.HOST | Request.WORD, words[:room]))
                 sent += len(words[:room])
                 words = words[room:] if len(words) > room else next(pending, None)
             if len(frame.output):

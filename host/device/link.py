@@ -1,12 +1,19 @@
 """Bytes to and from a device."""
 
-import time
+import os
+import select
+import subprocess
+import sys
 from typing import Protocol
 
 import serial
 
 from pulsear.golden.device.frames import BAUD
 from pulsear.golden.errors import CheckError, InputError
+from pulsear.host.device import relay
+
+BACKLOG = 1 << 18  # bytes that may wait for a host that has paused: 1.4 s of frames
+WAIT_S = 0.05
 
 
 class Link(Protocol):
@@ -19,22 +26,32 @@ class Link(Protocol):
 
 
 class SerialLink:
+    """A serial port, read by `relay` so that nothing is lost while this process pauses."""
+
     def __init__(self, port: str) -> None:
         self.name = port
         try:
-            self.port = serial.Serial(port, BAUD, timeout=0.05, write_timeout=2, exclusive=True)
+            self.port = serial.Serial(port, BAUD, write_timeout=2, exclusive=True)
         except (OSError, ValueError) as error:
             raise InputError(f"{port}: cannot be opened as a serial port ({error})") from None
-        # The USB chip may still hold frames from whenever the port was last closed.
-        fresh = time.monotonic() + 0.1
-        while time.monotonic() < fresh:
-            self.read()
+        self._relay = subprocess.Popen(
+            [sys.executable, "-I", "-S", relay.__file__, str(self.port.fileno())],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            pass_fds=[self.port.fileno()],
+            pipesize=BACKLOG,
+            start_new_session=True,  # out of reach of the terminal's Ctrl-C and Ctrl-Z
+        )
+        assert self._relay.stdout
+        self._pipe = self._relay.stdout.fileno()
+        os.read(self._pipe, 1)  # what follows is fresh
 
     def read(self) -> bytes:
-        try:
-            return self.port.read(max(1, self.port.in_waiting))
-        except OSError as error:
-            raise CheckError(f"{self.name}: the device is gone ({error})") from None
+        if not select.select([self._pipe], [], [], WAIT_S)[0]:
+            return b""
+        if data := os.read(self._pipe, BACKLOG):
+            return data
+        raise CheckError(f"{self.name}: the device is gone")
 
     def write(self, data: bytes) -> None:
         try:
@@ -43,4 +60,6 @@ class SerialLink:
             raise CheckError(f"{self.name}: the device takes no bytes ({error})") from None
 
     def close(self) -> None:
+        with self._relay:  # closes its pipes, and waits for it
+            self._relay.kill()
         self.port.close()

@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from pulsear.golden.approach.events import LAST
 from pulsear.golden.device import frames
-from pulsear.golden.device.frames import Frame, Status
+from pulsear.golden.device.frames import LAST, Frame, Status
+from pulsear.golden.device.table import CLASS_BITS
 from pulsear.host.audio import FULL_SCALE
 from pulsear.host.device.connection import faults
 
@@ -19,6 +19,7 @@ log = logging.getLogger(__name__)
 
 FRAME_S = frames.SAMPLES / frames.SAMPLE_RATE
 READING = 128  # frames between readings
+NEURONS = 128  # a packet's bytes below this are firings, and the rest are kept for bearings
 FLOOR_DBFS = -120.0
 Record = dict[str, Any]
 Heard = Iterable[tuple[int, Frame]]  # each with the number of frames lost before it
@@ -61,42 +62,78 @@ class Health:
         self.faults = now
 
 
+class Events:
+    """Turns the decisions that end a core's packets into the starts and ends of events.
+
+    Each group has one event at most, and those of different groups overlap.
+    """
+
+    def __init__(self) -> None:
+        self.numbers: dict[int, int] = {}  # each group's class
+        self.present: dict[int, Record] = {}  # by group
+
+    def __call__(
+        self, time_s: float, frame: Frame, classes: Sequence[tuple[str, str]]
+    ) -> Iterator[Record]:
+        if Status.READY not in frame.status:  # the core has restarted, and its events are over
+            decisions = [(group << CLASS_BITS, False) for group in self.present]
+        else:
+            last = frame.output >= LAST
+            values, marks = frame.output[last] - LAST, frame.alerts[last]
+            decisions = list(zip(values.tolist(), marks.tolist(), strict=True))
+        for decision, alerts in decisions:
+            group, number = divmod(decision, 1 << CLASS_BITS)
+            if number == self.numbers.get(group, 0):
+                continue
+            self.numbers[group] = number
+            if group in self.present:
+                yield {"kind": "end", "time_s": time_s, **self.present.pop(group)}
+            if number:
+                known = number <= len(classes)
+                source, motion = classes[number - 1] if known else (f"class {number}", "unknown")
+                event = {"source": source, "motion": motion, "alert": _if_reported(frame, alerts)}
+                self.present[group] = event
+                yield {"kind": "start", "time_s": time_s, **event}
+
+    def listed(self) -> list[Record]:
+        """The present events: first those that alert, and then by group."""
+        events = [event for _, event in sorted(self.present.items())]
+        return sorted(events, key=lambda event: not event["alert"])
+
+
+def _if_reported(frame: Frame, alert: bool) -> bool | None:
+    """A device that does not report alerts may have been built with any, so we cannot know."""
+    return alert if Status.REPORTS_ALERTS in frame.status else None
+
+
 def watch(
     heard: Heard, classes: Mapping[bytes, Sequence[tuple[str, str]]], seconds: float | None
 ) -> Iterator[Record]:
     """Readings, the starts and ends of events, faults and dropouts.
 
-    `classes` names the classes of each known model, by its checksum.
+    `classes` names the classes of each known model, by its checksum. A reading lists the present
+    `events`, and has the `source` and `motion` of the first.
     """
-    health, firings, sound = Health(), Counter[int](), []
-    present, event, model = 0, dict[str, Any](), None
+    health, events, firings, sound, model = Health(), Events(), Counter[int](), [], None
     for time_s, lost, frame in timed(heard, seconds):
         yield from health(time_s, lost, frame)
-        ready = Status.READY in frame.status
-        if ready and frame.checksum != model:
+        if Status.READY in frame.status and frame.checksum != model:
             model = frame.checksum
             if model not in classes:
                 log.warning("The device holds another model: give it with --model for class names")
-        for value in frame.output.tolist() if ready else [LAST]:
-            if value < LAST:
-                firings[value] += 1
-            elif value - LAST != present:
-                if present:
-                    yield {"kind": "end", "time_s": time_s, **event}
-                present, event = value - LAST, {}
-                if present:
-                    names = dict(enumerate(classes.get(frame.checksum, ()), 1))
-                    source, motion = names.get(present, (f"class {present}", "unknown"))
-                    event = {"source": source, "motion": motion}
-                    yield {"kind": "start", "time_s": time_s, **event}
+        yield from events(time_s, frame, classes.get(frame.checksum, ()))
+        firings.update(frame.output[frame.output < NEURONS].tolist())
         sound.append(frame.samples)
         if len(sound) == READING:
+            present = events.listed()
             yield {
                 "kind": "reading",
                 "time_s": time_s,
                 "level_dbfs": level_dbfs(np.concatenate(sound)),
                 "firings": {str(neuron): firings[neuron] for neuron in sorted(firings)},
                 "faults": health.faults,
-                **event,
+                "events": present,
+                **(present[0] if present else {}),
+                "alert": _if_reported(frame, Status.ALERT in frame.status),
             }
             firings, sound = Counter(), []

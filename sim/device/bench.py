@@ -7,10 +7,9 @@ import cocotb
 import numpy as np
 from cocotb.triggers import Timer, with_timeout
 
-from pulsear.golden.approach.events import LAST
 from pulsear.golden.device import frames, image
-from pulsear.golden.device.frames import Deframer, Frame, Status
-from pulsear.golden.device.messages import Ask, encode
+from pulsear.golden.device.frames import LAST, Deframer, Frame, Status
+from pulsear.golden.device.messages import Request, encode
 from pulsear.sim import cocotb_run
 from pulsear.sim.device.pins import Case
 
@@ -24,7 +23,7 @@ async def power_up(dut: Any, case: Case, words: list[int]) -> None:
     dut.pdm.value, dut.early.value = part.interface == "pdm", part.early
     dut.asleep.value, dut.delay.value = part.asleep, part.delay
     dut.bit_ps.value = round(1e12 / frames.BAUD / (1 + case.baud_error))
-    dut.message.value = int.from_bytes(encode(Ask.AUDIO), "little")
+    dut.message.value = int.from_bytes(encode(Request.AUDIO), "little")
     await Timer(1, "ns")
     dut.load.value = 1
 

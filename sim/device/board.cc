@@ -83,7 +83,7 @@ EXPORT void write_uart(Board *b, const uint8_t *bytes, int count) {
 }
 
 // Runs a period of 256 clocks for each sample, and returns the number of bytes put in `out`.
-// `lights` gets the lamps, then green and red.
+// `lights` gets the lamps, then green, red and the alert pin.
 EXPORT int run(Board *b, const int16_t *sound, int samples, const uint8_t *image, int size,
                int offset, uint8_t *out, uint8_t *lights) {
     auto &t = b->top;
@@ -101,5 +101,6 @@ EXPORT int run(Board *b, const int16_t *sound, int samples, const uint8_t *image
     lights[0] = t.p_lamps.get<uint8_t>();
     lights[1] = t.p_green.get<bool>();
     lights[2] = t.p_red.get<bool>();
+    lights[3] = t.p_alert.get<bool>();
     return end - out;
 }

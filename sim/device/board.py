@@ -9,7 +9,7 @@ from amaranth.back.rtlil import convert
 from numpy.typing import NDArray
 
 from pulsear.golden.device import frames
-from pulsear.golden.device.image import Lamps
+from pulsear.golden.device.table import Lamps
 from pulsear.golden.errors import CheckError
 from pulsear.hdl.device.shell import Shell
 from pulsear.sim.compiled import compile_library
@@ -20,7 +20,7 @@ class Hardware:
     """A compiled shell. Each `SimulatedBoard` on it is a fresh power-up, with junk in RAM."""
 
     def __init__(self, shell: Shell) -> None:
-        self.offset = shell.fitting.offset
+        self.offset = shell.design.offset
         self.library = compile_library(
             convert(shell, platform=Junk(), emit_src=False),
             resources.files(__package__).joinpath("board.cc").read_text(),
@@ -38,7 +38,7 @@ class SimulatedBoard:
         flash: the image at the model's offset. It may be changed at any time.
         sound: what the microphone has yet to hear. After that it hears a faint hiss.
         plugged: without it, the microphone's data pin is left to its pull-up.
-        lamps, green, red: the outputs, as of the last `read`.
+        lamps, green, red, alert: the outputs, as of the last `read`.
     """
 
     def __init__(self, hardware: Hardware, flash: bytes) -> None:
@@ -47,7 +47,7 @@ class SimulatedBoard:
         self.close = weakref.finalize(self, hardware.library.destroy, self._handle)
         self.flash, self.plugged = flash, True
         self.sound: NDArray[np.int16] = np.empty(0, np.int16)
-        self.lamps, self.green, self.red = Lamps(0), False, False
+        self.lamps, self.green, self.red, self.alert = Lamps(0), False, False, False
 
     def write(self, data: bytes) -> None:
         self._hardware.library.write_uart(self._handle, data, len(data))
@@ -58,10 +58,11 @@ class SimulatedBoard:
         heard[: len(now)] = now
         if not self.plugged:
             heard[:] = -1
-        out, lights = (ctypes.create_string_buffer(size) for size in (2 * frames.SIZE, 3))
+        out, lights = (ctypes.create_string_buffer(size) for size in (2 * frames.SIZE, 4))
         image = self.flash, len(self.flash), self._hardware.offset
         count = self._hardware.library.run(
             self._handle, heard.tobytes(), len(heard), *image, out, lights
         )
-        self.lamps, self.green, self.red = Lamps(lights.raw[0]), *map(bool, lights.raw[1:])
+        self.lamps = Lamps(lights.raw[0])
+        self.green, self.red, self.alert = map(bool, lights.raw[1:])
         return out.raw[:count]

@@ -1,11 +1,12 @@
 import json
-import os
-import shlex
+import re
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from amaranth.hdl import Module, signed
-from amaranth.lib import wiring
+from amaranth.lib import io, wiring
+from amaranth.sim import Simulator
 
 from pulsear import api
 from pulsear.api import cores
@@ -40,18 +41,14 @@ def test_the_paper_device_is_small_and_fast_and_built_once(pulsear, tmp_path, mo
     code, out, _ = pulsear(*arguments, "--set=conp.beta=0.01", "--alert=receding")
     assert code == 0 and f"{report['logic_cells']:,}" in out
     assert [n for n, data in before.items() if data != (tmp_path / n).read_bytes()] == ["model.bin"]
-    code, out, _ = pulsear("flash", *arguments[1:], "--dry-run", "--programmer=iceprog")
-    assert [shlex.split(line) for line in out.splitlines()] == [
-        ["iceprog", "-o", "1048576", str(tmp_path / "model.bin")],
-        ["iceprog", "-o", "0", str(tmp_path / "pulsear.bin")],
-    ]
+    assert "scooter receding: even beats" in out and "approaching" not in out
 
 
 def test_a_core_that_the_host_feeds_builds_for_a_board_of_ones_own(tmp_path, monkeypatch):
     monkeypatch.setitem(cores.CORES, "toy", toy.__name__)
     report = api.build("examples.my_board:MyBoard", core="toy", out=tmp_path)
     assert (report["block_rams"], report["multipliers"]) == (1, 0)
-    assert 0 < report["logic_cells"] < 600
+    assert 0 < report["logic_cells"] < 650
 
 
 @pytest.mark.parametrize("name", BOARDS)
@@ -65,6 +62,35 @@ def test_each_board_uses_the_pins_in_the_manual(name):
         (pin,) = (place[-1] for place in places if f"{port}__io" in " ".join(place))
         row = next(line for line in manual if line.startswith(f"| {signal} "))
         assert f"({pin})" in row.split("|")[column]
+
+
+def test_the_ulx3s_holds_its_esp32_in_reset_on_every_revision():
+    """Enable is F1, or J5 from revision 3.1; GPIO0 is L2 before that."""
+    board = open_board("ulx3s")
+    esp32 = board.lookup("esp32_control")
+    ports = {part.name: io.SimulationPort("o", len(part.ios[0])) for part in esp32.ios}
+    board.pins = lambda name: SimpleNamespace(**ports)
+    board.wire_neighbours(m := Module())
+
+    async def bench(ctx):
+        levels = {
+            pin: ctx.get(ports[part.name].o[n]) if ctx.get(ports[part.name].oe[n]) else None
+            for part in esp32.ios
+            for n, pin in enumerate(part.ios[0].names)
+        }
+        assert levels == {"F1": 0, "J5": 0, "L2": 1}
+
+    simulator = Simulator(m)
+    simulator.add_testbench(bench)
+    simulator.run()
+    placed = Flow(open_board("ulx3s"), make_shell(toy.LISTENING, toy.Model())).files["top.lpf"]
+    assert all(f'SITE "{pin}"' in placed for pin in ("F1", "J5", "L2"))
+
+
+def test_the_upduinos_picture_uses_only_the_two_grounds_that_are_labelled_rightly():
+    picture = (ROOT / "docs/wiring-upduino_v3.svg").read_text()
+    on_the_board = re.findall(r'<text x="228"[^>]*>(GND[^<]*)<', picture)
+    assert sorted(on_the_board) == ["GND, beside 3.3 V", "GND, beside USB"]
 
 
 @pytest.mark.parametrize(
@@ -114,19 +140,3 @@ def test_what_cannot_fit_is_refused_before_placing(tmp_path, monkeypatch):
 def test_bad_options(pulsear, tmp_path, option, message):
     code, _, err = pulsear("build", "--model=paper", "--out", tmp_path, option)
     assert (code, err.count("\n")) == (2, 1) and message in err
-
-
-@pytest.mark.parametrize("status", [0, 1])
-def test_flashing_a_model_alone(pulsear, tmp_path, monkeypatch, status):
-    program = tmp_path / "openFPGALoader"
-    program.write_text(
-        f'#!/bin/sh\nprintf "%s\\n" "$@" > arguments\necho no cable; exit {status}\n'
-    )
-    program.chmod(0o755)
-    monkeypatch.setenv("PATH", f"{tmp_path}{os.pathsep}{os.environ['PATH']}")
-    out = tmp_path / "a folder; $x"
-    code, _, err = pulsear("flash", "--board=ulx3s", "--model=paper", "--model-only", "--out", out)
-    assert code == status and ("no cable" in err) == status
-    *options, file = (out / "arguments").read_text().splitlines()
-    assert options == ["-b", "ulx3s", "--write-flash", "--verify", "-o", str(3 << 20)]
-    assert Path(file).read_bytes().startswith(b"PLS\x01" + api.load_model("paper").shape)

@@ -104,7 +104,7 @@ def test_monitor_shows_levels_events_and_faults(pulsear, tmp_path):
 
     with terminal(board, play) as port:
         code, out, err = pulsear("monitor", "--port", port, "--seconds=0.7", "--log", log)
-    assert "class 1 unknown\n" in out and "FAULT: the microphone is clipping" in out
+    assert "class 1 unknown  ALERT\n" in out and "FAULT: the microphone is clipping" in out
     assert code == 1 and "holds another model" in err
     readings = [r for r in map(json.loads, log.read_text().splitlines()) if r["kind"] == "reading"]
     assert readings[1]["level_dbfs"] == -27.1  # a square wave of 1,024
@@ -119,6 +119,7 @@ def test_monitor_reports_the_events_that_golden_finds(pulsear, clip):
     first = next(record for record in json.loads(out) if record["kind"] == "start")
     event = next(alerts.events(cores.open_core("approach", "paper")[1], [sound]))
     assert (code, first["source"], first["motion"]) == (0, event.source, event.motion)
+    assert first["alert"] == (event.motion == "approaching")
     assert first["time_s"] == pytest.approx(event.start_s, abs=0.06)  # it heard hiss first
 
 

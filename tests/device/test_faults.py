@@ -1,7 +1,7 @@
 """Each fault is reported, and the device recovers when its cause goes, on the simulated board."""
 
 from functools import cache
-from itertools import islice
+from itertools import islice, takewhile
 
 import numpy as np
 import pytest
@@ -11,8 +11,9 @@ from hypothesis import strategies as st
 from pulsear.api.assembly import make_image, make_shell
 from pulsear.golden.device import image
 from pulsear.golden.device.frames import Status
-from pulsear.golden.device.image import Lamps, Refusal
-from pulsear.golden.device.messages import Ask, encode
+from pulsear.golden.device.image import Refusal
+from pulsear.golden.device.messages import Request, encode
+from pulsear.golden.device.table import Lamps
 from pulsear.golden.errors import CheckError
 from pulsear.host.device.connection import Connection, faults
 from pulsear.host.device.watching import FRAME_S, watch
@@ -21,6 +22,7 @@ from tests.device import toy
 
 WINDOW = 32  # frames
 SETTLE = 2 * WINDOW + 4
+HEALTHY = Status.READY | Status.REPORTS_ALERTS
 MODEL = toy.Model()
 GOOD = make_image(toy.LISTENING, MODEL)
 WORDS = np.random.default_rng(0).integers(-32768, 4096, 1500).astype(np.int16)
@@ -28,7 +30,7 @@ WORDS = np.random.default_rng(0).integers(-32768, 4096, 1500).astype(np.int16)
 
 @cache
 def hardware():
-    return Hardware(make_shell(toy.LISTENING, MODEL, window=19))
+    return Hardware(make_shell(toy.LISTENING, MODEL, window_bits=19))
 
 
 def power_up(flash=GOOD):
@@ -50,7 +52,7 @@ def lights(board, connection):
 
 def recovers(board, connection):
     frame = after(connection, SETTLE)
-    assert frame.status == Status.READY and not faults(frame)
+    assert frame.status & ~Status.ALERT == HEALTHY and not faults(frame)
     assert lights(board, connection) == ["slow", "off"]
 
 
@@ -65,11 +67,11 @@ def runs_exactly(connection):
     [
         (b"", Refusal.MISSING),
         (bytes(400), Refusal.MISSING),
-        (b"PLS\x02" + GOOD[4:], Refusal.MISSING),
-        (make_image(toy.LISTENING, toy.Model(shape=b"toy2")), Refusal.SHAPE),
+        (b"PLS\x01" + GOOD[4:], Refusal.MISSING),
+        (make_image(toy.LISTENING, toy.Model(shape=b"toy2")), Refusal.FINGERPRINT),
         (GOOD[:-20], Refusal.CORRUPT),
     ],
-    ids=["blank", "zeros", "version", "shape", "cut short"],
+    ids=["blank", "zeros", "version", "fingerprint", "cut short"],
 )
 def test_a_bad_image(flash, refusal):
     board, connection = power_up(flash)
@@ -78,7 +80,7 @@ def test_a_bad_image(flash, refusal):
     assert lights(board, connection) == ["off", "on"]
     with pytest.raises(CheckError, match="flash"):
         connection.restart()
-    connection.ask(Ask.NOTHING)
+    connection.request(Request.NOTHING)
     board.flash = GOOD
     recovers(board, connection)
 
@@ -90,7 +92,7 @@ def test_no_flipped_bit_of_an_image_is_accepted(bit):
     assert frame.refusal == min(bit // 32 + 1, Refusal.CORRUPT) and Status.READY not in frame.status
 
 
-def test_another_model_of_the_same_shape_needs_no_synthesis():
+def test_another_model_of_the_same_fingerprint_needs_no_synthesis():
     model = toy.Model(weights=bytes(range(100, 137)))
     _, connection = power_up(make_image(toy.LISTENING, model))
     assert connection.restart().checksum == image.checksum(model.weights) != GOOD[-4:]
@@ -112,7 +114,7 @@ def test_an_unplugged_microphone(from_power_up):
 
 def test_a_fault_chirps_on_the_alert_pin():
     board, connection = power_up(b"")
-    assert sum(connection.read() and Lamps.ALERT in board.lamps for _ in range(4 * WINDOW)) == 4
+    assert sum(connection.read() and board.alert for _ in range(4 * WINDOW)) == 4
 
 
 @pytest.mark.parametrize(
@@ -128,14 +130,14 @@ def test_clipping_and_a_missed_deadline(sample, flag, shown):
     board, connection = power_up()
     after(connection, 4)
     board.sound = np.resize(np.int16([sample, 0]), 64 * 80)
-    assert after(connection, 12).status == Status.READY | flag
+    assert after(connection, 12).status & ~Status.ALERT == HEALTHY | flag
     assert lights(board, connection) == shown
     if (
         flag == Status.LATE
     ):  # the queue is full of words that hang the toy, and a restart drops them
         board.sound = board.sound[:0]
         connection.restart()
-        connection.ask(Ask.NOTHING)
+        connection.request(Request.NOTHING)
     after(connection, 8)
     recovers(board, connection)
 
@@ -152,20 +154,45 @@ def test_a_core_that_catches_up_clears_its_missed_deadline():
 def test_lamps_follow_the_table_in_flash():
     board, connection = power_up(make_image(toy.LISTENING, MODEL, ["car"]))
     after(connection, 4)
-    for kind, lamps in enumerate(image.lamp_table(MODEL.classes, ["car"])):
+    shown = [
+        Lamps(0),
+        Lamps.APPROACHING | Lamps.SOURCE_1,
+        Lamps.RECEDING | Lamps.SOURCE_1,
+        Lamps.STEADY | Lamps.SOURCE_2,
+    ]
+    for kind, lamps in enumerate(shown):
         board.sound = np.resize(np.int16([256 * kind, 256 * kind + 1]), 200)
-        after(connection, 2)
-        assert board.lamps == lamps
+        frame = after(connection, 2)
+        assert (board.lamps, board.alert) == (lamps, kind == 3)
+        assert (Status.ALERT in frame.status) == (kind == 3)
 
 
 @given(st.integers(0, 4), st.integers(0, 255))
 def test_a_garbled_or_short_message_is_reported_and_not_obeyed(at, flips):
     board, connection = power_up()
-    hurt = bytearray(encode(Ask.HOST | Ask.AUDIO))
+    hurt = bytearray(encode(Request.HOST | Request.AUDIO))
     hurt[at : at + 1] = [hurt[at] ^ flips] if flips else []
-    board.write(bytes(hurt) + encode(Ask.NOTHING))
+    board.write(bytes(hurt) + encode(Request.NOTHING))
     seen = [connection.read().status for _ in range(4)]
     assert Status.GARBLED in seen[-1] and not any(s & (Status.HOST | Status.AUDIO) for s in seen)
+
+
+@pytest.mark.parametrize("stray", [b"\0", b"A", b"\xff", b"AT+GCAP\r"])
+def test_stray_bytes_before_a_connection_are_no_fault_but_later_ones_are(stray):
+    board, connection = power_up()
+    board.write(stray)
+    after(connection, 4)
+    records = watch(connection.listen(), {}, None)
+    first = list(takewhile(lambda record: record["kind"] != "reading", records))
+    assert not [record for record in first if "fault" in record or "seconds" in record]
+    board.write(stray)
+    assert "garbled" in next(r for r in islice(records, 3000) if "fault" in r)["fault"]
+
+
+def test_a_stray_byte_does_not_spoil_a_comparison():
+    board, connection = power_up()
+    board.write(b"A")
+    runs_exactly(connection)
 
 
 class Lossy:

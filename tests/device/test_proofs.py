@@ -2,9 +2,10 @@
 
 from amaranth.hdl import Assert, Assume, Module, Signal
 
+from pulsear.hdl.device.indicator import Indicator
 from pulsear.hdl.device.loader import Loader
 from pulsear.hdl.device.queue import Queue
-from pulsear.hdl.device.sender import FRAME_BITS, Sender
+from pulsear.hdl.device.sender import Sender
 from pulsear.hdl.parts import moves
 from pulsear.sim.formal import holds_still, prove, prove_contract
 
@@ -28,17 +29,27 @@ def test_the_loader_keeps_the_stream_rules_whatever_the_flash_sends():
     m = Module()
     m.submodules.loader = loader = Loader(b"abcd", 60_000, 1 << 20)
     m.d.sync += Assert(holds_still(m, loader.o))
-    prove(m, [loader.cipo, loader.o.ready, loader.step])
+    prove(m, [loader.cipo, loader.o.ready, loader.checksum_step])
 
 
 def test_the_sender_takes_a_waiting_byte_in_each_output_field_and_at_no_other_time():
     m = Module()
     m.submodules.sender = sender = Sender()
-    clocks, waiting = Signal(FRAME_BITS), Signal()
+    clocks, waiting = Signal(14), Signal()
     phase, field = clocks[:8], clocks[8:]
     m.d.comb += sender.time.eq(clocks)
     m.d.sync += clocks.eq(clocks + 1), Assume(holds_still(m, sender.i))
     with m.If(phase[:6] == 3):
         m.d.sync += waiting.eq((phase[6:] == 2) & sender.i.valid & (field >= 8) & (field < 63))
     m.d.sync += Assert(sender.i.ready == (waiting & (phase[:6] == 3)))
-    prove(m, [sender.i.valid, sender.i.payload])
+    prove(m, [sender.i.valid, sender.i.payload.as_value()])
+
+
+def test_the_indicator_passes_each_byte_on_once_and_as_it_came():
+    m = Module()
+    m.submodules.indicator = indicator = Indicator(groups=3)
+    i, o = indicator.i, indicator.o
+    byte = o.payload.as_value()[:9]
+    m.d.sync += Assume(holds_still(m, i)), Assert(holds_still(m, o, byte))
+    m.d.sync += Assert(moves(i) == moves(o)), Assert(byte == i.payload.as_value())
+    prove(m, [i.valid, i.payload.as_value(), o.ready, indicator.beat_ends])

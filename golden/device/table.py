@@ -1,0 +1,78 @@
+"""The table in flash that says what each class shows: its lamps, and its rhythm on the alert pin.
+
+It has 256 entries of 16 bits. Entries 0 to 31 belong to the classes, and the next 16 to the steps
+of the rhythms. The rest are zero; docs/protocol.md says what they are kept for.
+"""
+
+import enum
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from pulsear.golden.approach.alert import VEHICLE, alerting
+from pulsear.golden.params import require
+
+ENTRIES = 256
+SIZE = 2 * ENTRIES  # bytes, low byte first
+CLASS_BITS = 5  # of a packet's last byte; the three above them are its group
+FIRST_STEP, STEPS = 1 << CLASS_BITS, 16  # a step lasts 87 ms
+RHYTHM_SHIFT = 8  # in a class's entry, the rhythm that it asks for; in a step's, each one's level
+PINS = "rhythm", "steady"
+
+
+class Lamps(enum.IntFlag):
+    """The low byte of a class's entry."""
+
+    APPROACHING = 1
+    RECEDING = 2
+    STEADY = 4
+    SOURCE_1 = 8
+    SOURCE_2 = 16
+    SOURCE_3 = 32
+    SOURCE_4 = 64
+
+
+class Rhythm(NamedTuple):
+    sources: tuple[str, ...]
+    steps: str  # "#" where the pin is high. It starts high, so that no warning is delayed
+    feel: str
+
+
+# When several are asked for, the first plays. A horn is brief and means danger now, and a vehicle
+# arrives within seconds; a siren can last for minutes, and must not hide either. The last rhythm
+# is for every other source. All four and the fault chirp, one step in 32, differ in five steps.
+RHYTHMS = (
+    Rhythm(("horn",), "#.#.#.#.#.#.#.#.", "a flutter"),
+    Rhythm((VEHICLE, "scooter"), "####....####....", "even beats"),
+    Rhythm(("siren", "police", "ambulance"), "#############...", "long pulses"),
+    Rhythm((), "##.##...........", "double knocks"),
+)
+
+
+def rhythm_of(source: str) -> int:
+    """Its place in RHYTHMS."""
+    own = len(RHYTHMS) - 1
+    return next((n for n, rhythm in enumerate(RHYTHMS) if source.lower() in rhythm.sources), own)
+
+
+def make(
+    classes: Sequence[tuple[str, str]], alert: Sequence[str] = (), pin: str = "rhythm"
+) -> bytes:
+    """The table for these (source, motion) classes, which are numbered from 1.
+
+    `alert` chooses those that raise the pin, as `alerting` reads it. With a "steady" `pin` every
+    step of every rhythm is high.
+    """
+    require(pin in PINS, f"the pin is {' or '.join(PINS)}")
+    require(len(classes) < FIRST_STEP, f"a device shows at most {FIRST_STEP - 1} classes")
+    entries = np.zeros(ENTRIES, "<u2")
+    sources = list(dict.fromkeys(source for source, _ in classes))
+    for number, alerts in enumerate(alerting(classes, alert), 1):
+        source, motion = classes[number - 1]
+        lamps = Lamps[motion.upper()] | Lamps.SOURCE_1 << sources.index(source) % 4
+        entries[number] = int(lamps) | alerts << RHYTHM_SHIFT + rhythm_of(source)
+    for place, rhythm in enumerate(RHYTHMS):
+        high = np.array([pin == "steady" or step == "#" for step in rhythm.steps], np.uint16)
+        entries[FIRST_STEP : FIRST_STEP + STEPS] |= high << RHYTHM_SHIFT + place
+    return entries.tobytes()
