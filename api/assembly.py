@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 from typing import Any
 
-from pulsear.api.cores import Entry
-from pulsear.golden.device import frames, image
+from pulsear.golden.approach.alert import alerting, describe
+from pulsear.golden.device import frames, image, table
 from pulsear.golden.params import require
+from pulsear.hdl.core import Core
 from pulsear.hdl.device.microphones import MICROPHONES
-from pulsear.hdl.device.shell import Fitting, Shell
+from pulsear.hdl.device.shell import Shell, ShellDesign
 
 # What to make smaller when a block is too slow or too large, if not a parameter of its own name.
 KNOBS = {
@@ -24,11 +25,11 @@ def knob(block: str) -> str:
     return KNOBS.get(block, f"the {block}.* parameters")
 
 
-def make_shell(entry: Entry, model: Any, microphone: str = "i2s", **fitting: int) -> Shell:
+def make_shell(model: Any, microphone: str = "i2s", **design: int) -> Shell:
     """Refuses a model that could not keep up with the microphone."""
     require(microphone in MICROPHONES, f"the microphone is {' or '.join(MICROPHONES)}")
-    core = entry.component(model)
-    if entry.microphone:
+    core = Core(model.graph)
+    if model.microphones:
         require(
             model.sample_rate == frames.SAMPLE_RATE,
             f"sample_rate is {model.sample_rate}, but a board samples at {frames.SAMPLE_RATE} Hz:"
@@ -39,10 +40,38 @@ def make_shell(entry: Entry, model: Any, microphone: str = "i2s", **fitting: int
             f"the model needs {core.cycles} clocks per sample and has {frames.PERIOD}: lower"
             " bank.channels or conp.neurons, or raise decimator.factor or pulses.step",
         )
-    source = microphone if entry.microphone else None
-    return Shell(core, Fitting(model.shape, len(model.image()), source, **fitting))
+        require(
+            core.backlog < frames.QUEUE,
+            f"a step stalls the ear for {core.backlog} samples, and {frames.QUEUE - 1} can wait:"
+            " lower bank.channels or the length of lso.delay",
+        )
+    source = microphone if model.microphones else None
+    groups = model.design.events.groups if _classes(model) else 1
+    return Shell(core, ShellDesign(model.fingerprint, len(model.image()), source, groups, **design))
 
 
-def make_image(entry: Entry, model: Any, alert: Sequence[str] = ()) -> bytes:
-    table = image.lamp_table(model.classes if entry.microphone else (), alert)
-    return image.pack(model.shape, model.image(), table)
+def _classes(model: Any) -> Sequence[tuple[str, str]]:
+    return model.classes if model.microphones else ()
+
+
+def make_image(model: Any, alert: Sequence[str] = (), pin: str = "rhythm") -> bytes:
+    return image.pack(model.fingerprint, model.image(), table.make(_classes(model), alert, pin))
+
+
+def describe_alerts(model: Any, alert: Sequence[str], pin: str) -> list[dict[str, str]] | None:
+    """Each `sound` that alerts and what the `pin` then does, the most urgent first.
+
+    A model that has no classes gives None.
+    """
+    if not (classes := _classes(model)):
+        return None
+    alerts = [
+        kind for kind, raises in zip(classes, alerting(classes, alert), strict=True) if raises
+    ]
+    rows = []
+    for place, rhythm in enumerate(table.RHYTHMS):
+        feel = "a steady level" if pin == "steady" else rhythm.feel
+        these = [kind for kind in alerts if table.rhythm_of(kind[0]) == place]
+        phrases = describe(these, [source for source, _ in these])
+        rows += [{"sound": phrase, "pin": feel} for phrase in phrases]
+    return rows

@@ -43,10 +43,10 @@ def netlists() -> None:
     from pulsear.sim.device import pins
 
     for preset, seconds in zip(PRESETS, (0.58, 0.25), strict=True):
-        entry, model = open_core("approach", preset)
-        golden = partial(entry.golden, model)
-        case = pins.Case(make_image(entry, model), golden, PARTS["SPH0645"], sweep(seconds), 5)
-        pins.run(Flow(open_board("icebreaker"), make_shell(entry, model)), case, synthesised=True)
+        _, model = open_core("approach", preset)
+        golden = model.golden
+        case = pins.Case(make_image(model), golden, PARTS["SPH0645"], sweep(seconds), 5)
+        pins.run(Flow(open_board("icebreaker"), make_shell(model)), case, synthesised=True)
 
 
 if __name__ == "__main__":
