@@ -20,7 +20,7 @@ Name = Annotated[str, Field(pattern=r"^[a-z][a-z0-9_]{0,31}$")]
 
 
 class Frame(NamedTuple):
-    """So many rows of so many values. Golden holds them as an array; gateware sends them in turn."""
+    """So many rows of so many values. Golden has them in an array; gateware sends them in turn."""
 
     rows: int
     columns: int

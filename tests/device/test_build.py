@@ -16,7 +16,6 @@ from pulsear.boards.board import BOARDS, open_board
 from pulsear.boards.flow import Flow
 from pulsear.golden.approach.presets import PAPER
 from pulsear.golden.errors import InputError
-from pulsear.hdl.core import Core
 from pulsear.hdl.device.queue import Queue
 from tests.approach.models import random_model
 from tests.device import toy
@@ -108,23 +107,19 @@ def test_what_cannot_keep_time_is_refused_at_once(tmp_path, monkeypatch, changes
 
 
 def test_what_cannot_fit_is_refused_before_placing(tmp_path, monkeypatch):
-    class Greedy(Core):
-        def __init__(self, model):
-            super().__init__()
-            self.blocks = {"delay": Queue(signed(16), 8192)}
-
+    class Greedy(toy.Toy):
         def elaborate(self, platform):
             m = Module()
-            m.submodules.delay = delay = self.blocks["delay"]
+            m.submodules.delay = delay = Queue(signed(16), 8192)
             wiring.connect(m, wiring.flipped(self.i), delay.i)
             m.d.comb += self.o.payload.eq(delay.o.payload.xor()), self.o.valid.eq(delay.o.valid)
             m.d.comb += delay.o.ready.eq(self.o.ready)
             return m
 
     monkeypatch.setitem(cores.CORES, "toy", toy.__name__)
-    monkeypatch.setattr(toy, "ENTRY", toy.ENTRY._replace(component=Greedy))
+    monkeypatch.setattr(toy, "Toy", Greedy)
     monkeypatch.setattr(Flow, "placed", lambda _: pytest.fail("it went on to place"))
-    with pytest.raises(InputError, match=r"33 block rams and the chip has 30; delay .* lso\.delay"):
+    with pytest.raises(InputError, match=r"33 block rams and the chip has 30; sums takes 32: lower"):
         api.build("icebreaker", core="toy", out=tmp_path)
 
 

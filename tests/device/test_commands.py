@@ -24,7 +24,7 @@ from tests.device import toy
 
 @cache
 def hardware(core):
-    entry, model = (toy.Model()) if core == "toy" else cores.open_core(core, "paper")
+    model = toy.Model() if core == "toy" else cores.open_core(core, "paper")[1]
     return Hardware(make_shell(model)), make_image(model)
 
 
@@ -86,8 +86,7 @@ def test_verify_port_places_a_mismatch_of_a_core_that_the_host_feeds(
     audio.write(clip := tmp_path / "a.wav", np.arange(2000, dtype=np.int16), 46_875)
     code, out, _ = pulsear("verify", clip, clip, "--port=sim", "--core=toy", "--format=json")
     assert [(r["compared"], r["mismatches"]) for r in json.loads(out)] == [(250, 0)] * 2
-    wrong = toy.ENTRY._replace(golden=lambda model: toy.Golden(toy.Model(b"\1")))
-    monkeypatch.setattr(toy, "ENTRY", wrong)
+    monkeypatch.setattr(toy.ToyDesign, "golden", lambda *_: toy.Sums(1, b"\1"))
     code, _, err = pulsear("verify", clip, "--port=sim", "--core=toy")
     assert code == 1 and "sample 15" in err
 
