@@ -30,7 +30,7 @@ SUFFIXES = {
     *(".flac", ".ape", ".tta", ".wv", ".mp2", ".mp3", ".oga", ".ogg", ".opus", ".wma", ".ac3"),
     *(".3ga", ".3gp", ".aac", ".amr", ".m4a", ".m4b", ".mka", ".weba"),
     *(".avi", ".m4v", ".mkv", ".mov", ".mp4", ".webm"),
-    *(".au", ".avr", ".ircam", ".nist", ".paf", ".pvf", ".sds", ".sph", ".svx", ".voc", ".wve"),
+    *(".au", ".avr", ".ircam", ".nist", ".paf", ".pvf", ".sds", ".sph", ".svx", ".voc"),
 }
 # Two microphones 18 cm apart in a street correlate by 0.3 or more.
 UNRELATED = 0.05

@@ -14,6 +14,7 @@ from typing import NamedTuple
 LOOK_BYTES = 4096  # past the end of a WAV's sound; less than this can only be padding
 MOST_HEADER_BYTES = 16 << 20
 MOST_PAGE_BYTES = 65_307  # of an Ogg file
+PCM, EXTENSIBLE = 1, 0xFFFE  # encodings; the second is followed by the real one
 # A chunk's name and a size under 64 MB, after a byte of padding at most; or the start of a tag.
 NOT_SOUND = re.compile(rb"\0?([\w ]{4}...[\0-\3]|ID3[\2-\4]|TAG|APETAGEX)", re.DOTALL)
 ANOTHER_WAV = re.compile(rb"\0?(RIFF|RF64)....WAVE", re.DOTALL)
@@ -22,6 +23,7 @@ ANOTHER_WAV = re.compile(rb"\0?(RIFF|RF64)....WAVE", re.DOTALL)
 class WavHeader(NamedTuple):
     size: int  # of the sound, in bytes
     bytes_per_second: int
+    pcm_frame_bytes: int  # of one sample of every channel, or 0 if the sound is not plain integers
 
     @property
     def unfinished(self) -> bool:
@@ -51,8 +53,10 @@ def read_wav_header(file: io.BufferedReader) -> tuple[bytes, WavHeader | None]:
         if name == b"data":
             if b"ds64" in chunks:  # RF64 keeps its sizes there, in 64 bits
                 size = int.from_bytes(chunks[b"ds64"][8:16], "little")
-            pace = int.from_bytes(chunks.get(b"fmt ", b"")[8:12], "little")
-            return bytes(head), WavHeader(size, pace)
+            form = chunks.get(b"fmt ", b"").ljust(26, b"\0")
+            encoding, pace, frame_bytes, extended = struct.unpack_from("<H6xIH10xH", form)
+            pcm = (extended if encoding == EXTENSIBLE else encoding) == PCM
+            return bytes(head), WavHeader(size, pace, frame_bytes * pcm)
         if not name.strip(b"\0") or len(head) + size > MOST_HEADER_BYTES:
             break
         chunks[name] = file.read(size + size % 2)

@@ -2,6 +2,7 @@
 
 import io
 import logging
+import os
 import struct
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -27,10 +28,10 @@ SLACK_SECONDS = 0.1  # codecs pad their ends, and containers round their times
 MOST_GAP_SECONDS = 600  # a longer jump in a file's times is a fault in the times
 RATES = range(100, 10_000_001)
 # FFmpeg's names for the formats that hold their own sound. Playlists and the like are not among
-# them, and no protocol is allowed, so nothing but the opened file is ever read.
+# them, and FFmpeg may open no path or URL, so nothing but the opened file is ever read.
 FORMATS = (
     "aac,ac3,aiff,amr,ape,asf,au,avi,avr,caf,eac3,epaf,flac,flv,iff,ircam,matroska,mov,mp3,mpeg,"
-    "mpegts,nistsphere,ogg,pvf,sds,sox,tta,voc,w64,wav,wv,wve"
+    "mpegts,nistsphere,ogg,pvf,sds,sox,tta,voc,w64,wav,wv"
 )
 OPTIONS = {"format_whitelist": FORMATS, "protocol_whitelist": "none"}
 # A WAV's header says all that is needed, so FFmpeg need not study the sound before it starts.
@@ -78,13 +79,13 @@ class Decoder:
                 "max_size": str(LIVE_WAV_PACKET_BYTES if self._pipe else size),
                 "ignore_length": "1" if self._pipe or self._wav.runs_on(self._following) else "0",
             }
-        # This view of the file has no name, so the format is judged by the content alone. It also
-        # runs no Python code, in which PyAV would swallow a Ctrl-C.
-        source = self._pipe or io.FileIO(self._file.fileno(), closefd=False)
-        if isinstance(source, io.FileIO):
-            source.seek(0)
+        if not self._pipe:
+            # FFmpeg is given no name, so it judges by the content alone. Nor does it call back
+            # into Python, where PyAV would swallow a Ctrl-C.
+            options |= {"protocol_whitelist": "fd", "fd": str(self._file.fileno())}
+            os.lseek(self._file.fileno(), 0, os.SEEK_SET)
         self._container = self._stack.enter_context(
-            av.open(source, "r", self._wav and "wav", container_options=options)
+            av.open(self._pipe or "fd:", "r", self._wav and "wav", container_options=options)
         )
         require(self._container.streams.audio, f"{self.name}: holds no sound")
         self._track = self._container.streams.audio[0]
@@ -189,6 +190,7 @@ class Decoder:
     def blocks(self, whole: bool = True) -> Iterator[Block]:
         """The sound from here on. If that is the `whole` file, anything amiss is logged."""
         seconds, size = LIVE_BLOCK_SECONDS if self._pipe else BLOCK_SECONDS, 0
+        padding = self._pipe.padding if self._pipe else 0
         for frame in chain(self._held, self._frames()):
             frame.pts = None  # or the FIFO would insist on unbroken times
             try:
@@ -197,6 +199,8 @@ class Decoder:
                 yield from self._take(0)
                 self._fifo, size = av.AudioFifo(), 0
                 self._fifo.write(frame)
+            if padding and (dropped := self._fifo.read(padding, partial=True)):
+                padding -= dropped.samples
             size = size or round(seconds * self._checked(frame.sample_rate))
             while self._fifo.samples >= size:
                 yield from self._take(size)

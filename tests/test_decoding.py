@@ -201,6 +201,31 @@ def test_two_wavs_in_one_are_named(given_as, caplog):
     assert caplog.messages == ["input: a second WAV is joined to it: read only the first, 6.0 s"]
 
 
+@pytest.mark.parametrize(
+    ("subtype", "kind"),
+    [("PCM_U8", "WAV"), ("PCM_16", "WAV"), ("PCM_24", "WAVEX"), ("FLOAT", "WAV")],
+)
+def test_a_live_stream_is_heard_from_its_first_moments(subtype, kind):
+    data, heard = wav(np.c_[SOUND, SOUND][:16_000], 8000, subtype, kind), threading.Event()
+
+    def parts():
+        yield data[: len(data) // 8]
+        waited.append(heard.wait(20))
+        yield data[len(data) // 8 :]
+
+    def send():
+        with Path("input").open("wb", buffering=0) as pipe:
+            pipe.writelines(parts())
+
+    os.mkfifo("input")
+    threading.Thread(target=send, daemon=True).start()
+    blocks, waited = [], []
+    for block in audio.stream("input", 8000):
+        blocks.append(block)
+        heard.set()
+    assert waited == [True] and np.concatenate(blocks) == pytest.approx(SOUND[:16_000], abs=0.01)
+
+
 @pytest.mark.parametrize("again", [False, True])
 def test_a_live_stream_runs_past_its_headers_2_gib(again, caplog, monkeypatch):
     monkeypatch.setattr(decoding, "LIVE_WAV_PACKET_BYTES", 1 << 20)  # only to be quick

@@ -108,6 +108,12 @@ def test_a_command_runs_again_over_its_own_output_in_a_latin_1_folder(pulsear, w
         assert code == 0 and out.stat().st_size, err
 
 
+def test_a_waveform_may_replace_a_waveform():
+    Path("fault.vcd").write_text("$timescale 10 ns $end\n")
+    with pytest.raises(InputError, match=r"missing\.wav"):  # so the output was accepted
+        api.verify("missing.wav", waves="fault.vcd")
+
+
 def test_a_model_is_updated_in_place(pulsear):
     store.save(store.load("paper"), "model.npz")
     for words, name in (
