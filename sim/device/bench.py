@@ -7,7 +7,7 @@ import cocotb
 import numpy as np
 from cocotb.triggers import Timer, with_timeout
 
-from pulsear.golden.device import frames, image
+from pulsear.golden.device import frames, image, table
 from pulsear.golden.device.frames import LAST, Deframer, Frame, Status
 from pulsear.golden.device.messages import Request, encode
 from pulsear.sim import cocotb_run
@@ -28,9 +28,12 @@ async def power_up(dut: Any, case: Case, words: list[int]) -> None:
     dut.load.value = 1
 
 
-async def receive(dut: Any, count: int) -> list[Frame]:
-    """Keeps asking for sound, and checks the red LED and the alert while there is no model."""
-    deframe, received = Deframer(), list[Frame]()
+async def receive(dut: Any, count: int) -> tuple[list[Frame], bool]:
+    """Keeps asking for sound, and checks the red LED and the alert while there is no model.
+
+    Returns the frames, and whether the alert pin was ever seen high.
+    """
+    deframe, received, raised = Deframer(), list[Frame](), False
     while len(received) < count:
         await with_timeout(dut.batches.value_change, 1, "ms")
         await Timer(1, "ns")
@@ -39,7 +42,8 @@ async def receive(dut: Any, count: int) -> list[Frame]:
         assert int(dut.batches.value) <= 4 * len(received) + 8, "frames are missing"
         if int(dut.batches.value) == 1:
             assert not dut.red_n.value and not dut.alert.value, "red alone until the model is in"
-    return received
+        raised |= bool(dut.alert.value)
+    return received, raised
 
 
 @cocotb.test()
@@ -47,7 +51,7 @@ async def hears_as_golden_does(dut: Any) -> None:
     case: Case = cocotb_run.case()
     words, heard = case.microphone.play(case.sound)
     await power_up(dut, case, words.tolist())
-    received = await receive(dut, len(case.sound) // frames.SAMPLES)
+    received, raised = await receive(dut, len(case.sound) // frames.SAMPLES)
 
     assert [frame.number for frame in received] == list(range(len(received)))
     for part in "microphone", "flash", "uart":
@@ -69,4 +73,10 @@ async def hears_as_golden_does(dut: Any) -> None:
     np.testing.assert_array_equal(output, possible[: max(len(output), len(due))])
     firings = np.count_nonzero(output < LAST)
     assert firings >= case.firings, f"only {firings} firings were compared"
+    entries = np.frombuffer(case.flash, "<u2", table.ENTRIES, image.HEADER)
+    alerts = (output >= LAST) & (entries[output % table.FIRST_STEP] >> table.RHYTHM_SHIFT != 0)
+    np.testing.assert_array_equal(np.concatenate([frame.alerts for frame in received]), alerts)
+    assert raised or not any(Status.ALERT in frame.status for frame in received[:-1])
+    assert alerts.sum() >= case.alerts, f"only {alerts.sum()} decisions alerted"
+    assert alerts.any() or not raised, "the pin rose with no alert"
     cocotb.log.info("%d firings and %d decisions match", firings, len(output) - firings)

@@ -39,6 +39,7 @@ class Case(NamedTuple):
     sound: NDArray[np.floating]  # from power-up; the run ends with it
     firings: int = 1  # the least that make the comparison worth something
     baud_error: float = 0  # of the computer's UART
+    alerts: int = 0  # the least number of decisions that must raise the pin
 
 
 def run(flow: Flow, case: Case, synthesised: bool) -> None:

@@ -104,6 +104,9 @@ def test_monitor_shows_levels_events_and_faults(pulsear, tmp_path):
 
     with terminal(board, play) as port:
         code, out, err = pulsear("monitor", "--port", port, "--seconds=0.7", "--log", log)
+        first = log.read_text()
+        pulsear("monitor", "--port", port, "--seconds=0.2", "--log", log)
+    assert log.read_text().startswith(first) and len(log.read_text()) > len(first)
     assert "class 1 unknown  ALERT\n" in out and "FAULT: the microphone is clipping" in out
     assert code == 1 and "holds another model" in err
     readings = [r for r in map(json.loads, log.read_text().splitlines()) if r["kind"] == "reading"]

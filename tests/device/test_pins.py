@@ -35,6 +35,12 @@ def test_each_microphone_is_read_exactly(name, baud_error):
     play(toy.LISTENING, toy.Model(), part, sound, firings=40, baud_error=baud_error)
 
 
+def test_the_synthesised_shell_alerts_by_its_table():
+    part = PARTS["ICS-43434"]
+    sound = noise(part.asleep // 64 + 1200)
+    play(toy.LISTENING, toy.Model(groups=2), part, sound, synthesised=True, alerts=10)
+
+
 def test_the_bench_fails_a_microphone_that_is_too_slow():
     with pytest.raises((CheckError, SystemExit)):  # under pytest, cocotb exits
         play(toy.LISTENING, toy.Model(), PARTS["PDM"]._replace(delay=170), noise(1500))
