@@ -8,6 +8,8 @@ from typing import Any
 
 import click
 
+from pulsear.host.sheets import readable
+
 
 def complain(message: object) -> None:
     click.echo(f"pulsear: {' '.join(str(message).splitlines())}", err=True)
@@ -50,8 +52,6 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[Any]], title: str
     from rich.console import Console
     from rich.table import Column, Table
     from rich.text import Text
-
-    from pulsear.host.files import readable
 
     def cell(value: Any) -> Text:  # Text, so that a file name is never read as markup
         if isinstance(value, int | float):

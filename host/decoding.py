@@ -257,7 +257,7 @@ def _mend_trim(packet: av.Packet, length: int) -> None:
 def _from_24_of_32_bits(packet: av.Packet, codec: av.AudioCodecContext) -> av.AudioFrame:
     """As `arecord -f S24_LE` writes. FFmpeg takes such a header for a rare kind of float."""
     count = packet.size // (4 * codec.channels) * codec.channels
-    values = np.frombuffer(packet, "<i4", count) << 8
+    values = np.frombuffer(bytes(packet), "<i4", count) << 8
     frame = av.AudioFrame.from_ndarray(values[None], "s32", codec.layout)
     frame.sample_rate, frame.pts = codec.sample_rate, packet.pts
     return frame

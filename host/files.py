@@ -100,11 +100,6 @@ def save(path: Path, content: bytes) -> Path:
     return path
 
 
-def readable(text: str) -> str:
-    """Text that UTF-8 can hold. A byte of a file's name that is not UTF-8 becomes an escape."""
-    return text.encode(errors="backslashreplace").decode()
-
-
 def name_of(path: PathLike) -> str:
     """An input, as messages name it."""
     return "standard input" if str(path) == "-" else str(path)

@@ -5,7 +5,10 @@ import io
 from collections.abc import Iterable
 from typing import Any
 
-from pulsear.host.files import readable
+
+def readable(text: str) -> str:
+    """Text that UTF-8 can hold. A byte of a file's name that is not UTF-8 becomes an escape."""
+    return text.encode(errors="backslashreplace").decode()
 
 
 def csv_line(values: Iterable[Any]) -> str:
