@@ -29,7 +29,7 @@ def leak(tau: float, step_rate: float) -> float:
 
 
 class LeakyDesign(StageDesign):
-    component: ClassVar = "pulsear.hdl.leaky:Leaky"
+    component: ClassVar = "pulsear.hdl.leaky:integrators"
 
     groups: int = Field(ge=1, le=512)
     rates: tuple[UInt15, ...] = Field(min_length=1, max_length=16)  # repeated for each group

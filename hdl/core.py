@@ -50,7 +50,7 @@ class Core(Block):
         self._sharers = {
             stage.name: block
             for stage in graph.stages
-            if stage.shares and isinstance(block := self.blocks[stage.name], DatapathBlock)
+            if isinstance(block := self.blocks[stage.name], DatapathBlock) and block.shares
         }
         budget = Budget(graph, self.blocks, self._sharers)
         self.cycles, self.backlog = budget.cycles, budget.backlog

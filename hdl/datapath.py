@@ -1,7 +1,7 @@
 """A multiplier and a RAM that one block has to itself, or that several slow blocks share.
 
 A block raises `wanted` and waits for `granted`. From then until it drops `wanted`, the multiplier
-and its own part of the RAM are its alone, with their usual timing. It never waits for a stream
+and its own part of the RAM are its alone, and it may use their strobes. It never waits for a stream
 during such a turn, so the others wait for a bounded time and no deadlock can form.
 """
 
@@ -15,7 +15,6 @@ from amaranth.utils import ceil_log2
 
 from pulsear.hdl.block import Block
 from pulsear.hdl.mac import Mac
-from pulsear.hdl.parts import register
 from pulsear.hdl.ram import BULK_BITS, BulkRam, StateRam
 
 
@@ -24,30 +23,23 @@ class Needs(NamedTuple):
 
     words: int
     turn: int  # the most clocks for which it keeps `wanted` high once it is granted
-    word_bits: int = BULK_BITS  # a shared RAM has no wider words
     multiplies: bool = True
     bulk: bool = False  # whether even its own RAM is too large for block RAM
 
     @property
     def signature(self) -> wiring.Signature:
-        """As the block sees it. The RAM's ports are those of `BulkRam`, the rest those of `Mac`.
-
-        With `blank` a read gives zero, so that a block need not clear its words after a reset.
-        Only bulk RAM can write some nibbles of a word and not others.
-        """
+        """As the block sees it. Only bulk RAM can write some nibbles of a word and not others."""
         ram = {
             "addr": Out(range(self.words)),
-            "blank": Out(1),
             "w_en": Out(4),
-            "w_data": Out(self.word_bits),
-            "r_data": In(self.word_bits),
+            "w_data": Out(BULK_BITS),
+            "r_data": In(BULK_BITS),
         }
         multiplier = {
             "a": Out(signed(16)),
             "b": Out(signed(16)),
-            "c": Out(signed(32)),
-            "take": Out(1),
-            "take_c": Out(1),
+            "multiply": Out(1),
+            "new_sum": Out(1),
             "result": In(signed(32)),
         }
         turns = {"wanted": Out(1), "granted": In(1)}
@@ -58,8 +50,9 @@ class Datapath(wiring.Component):
     """Serves its users in rotation. With a single user it is only wires around the two parts.
 
     Ports:
-        users: a `Needs.signature` for each. A read follows its address by one clock. `result` is
-            c + a * b two clocks after `take`, with the c of the last `take_c`, and then holds.
+        users: a `Needs.signature` for each. A read follows its address by one clock. `multiply`
+            adds a * b to `result`, where it shows two clocks later. `new_sum` drops every product
+            of earlier clocks.
     """
 
     def __init__(self, needs: Sequence[Needs]) -> None:
@@ -95,34 +88,32 @@ class Datapath(wiring.Component):
         places = [user.addr | base for user, base in zip(self.users, bases, strict=True)]
         address = self._granted(self.users, places)
         nibbles = self._granted(self.users, [user.w_en for user in self.users])
-        blank = self._granted(self.users, [user.blank for user in self.users])
 
         ram: BulkRam | StateRam
         if len(self.users) > 1 or self.needs[0].bulk:
             ram = BulkRam(sum(sizes))
             m.d.comb += ram.addr.eq(address), ram.w_en.eq(nibbles)
-            was_blank = register(1, "was_blank")
-            m.d.sync += was_blank.eq(blank)
-            word = Mux(was_blank, 0, ram.r_data)
         else:
-            ram = StateRam(self.needs[0].word_bits, self.needs[0].words)
+            ram = StateRam(BULK_BITS, self.needs[0].words)
             m.d.comb += ram.r_addr.eq(address), ram.w_addr.eq(address), ram.w_en.eq(nibbles[0])
-            m.d.comb += ram.blank.eq(blank)
-            word = ram.r_data
         m.submodules.ram = ram
         m.d.comb += ram.w_data.eq(self._granted(self.users, [user.w_data for user in self.users]))
-        m.d.comb += [user.r_data.eq(word) for user in self.users]
+        m.d.comb += [user.r_data.eq(ram.r_data) for user in self.users]
 
     def _multiplier(self, m: Module) -> None:
         users = [user for user, each in zip(self.users, self.needs, strict=True) if each.multiplies]
         if not users:
             return
-        m.submodules.mac = mac = Mac()
-        for port in "a", "b", "c", "take", "take_c":
-            values = [getattr(user, port) for user in users]
-            m.d.comb += getattr(mac, port).eq(self._granted(users, values))
-        m.d.sync += mac.update.eq(mac.take)
-        m.d.comb += [user.result.eq(mac.o) for user in users]
+        m.submodules.mac = mac = Mac(accumulate=True)
+        adding = Signal()
+        m.d.sync += adding.eq(Cat(user.multiply for user in users).any())
+        m.d.comb += [
+            mac.a.eq(self._granted(users, [user.a for user in users])),
+            mac.b.eq(self._granted(users, [user.b for user in users])),
+            mac.load.eq(Cat(user.new_sum for user in users).any()),
+            mac.update.eq(adding | mac.load),
+            *(user.result.eq(mac.o) for user in users),
+        ]
 
 
 class DatapathBlock(Block):

@@ -24,14 +24,14 @@ class Conp(DatapathBlock):
         i: group by group, the gate's drive and then each competitive neuron's.
         o: the firing of the same neurons, as `Neurons` gives it. A gate never fires.
 
-    Latency and throughput are those of `Leaky`: on its own datapath, a neuron every 4 clocks.
+    Latency and throughput are those of `hdl.leaky`: on its own datapath, a neuron every 4 clocks.
     """
 
     def __init__(self, design: ConpDesign, shares: bool = False) -> None:
         self.design = design
         self._neurons = neurons = Neurons(design.neurons, shares, gated=True)
         self.turns, self.cycles = neurons.turns, neurons.cycles
-        super().__init__(DRIVE, FIRING, neurons.needs, shares)
+        super().__init__(DRIVE, FIRING, neurons.needs, neurons.shares)
 
     def elaborate(self, platform: Any) -> Module:
         m = Module()

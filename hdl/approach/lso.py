@@ -12,7 +12,7 @@ from pulsear.hdl.parts import Counter, lookup
 from pulsear.hdl.ram import rom
 from pulsear.hdl.streams import moves
 
-TRIAL_CYCLES = 4  # read the rung, take the operands, multiply, decide
+TRIAL_CYCLES = 4  # for each bit of a position
 
 
 class Lso(DatapathBlock):
@@ -23,11 +23,11 @@ class Lso(DatapathBlock):
         o: the positions of `per_step` arrays, channel by channel.
 
     It takes a trace on every clock, or every second one if it shares its datapath. After the last
-    it gives a position every 27 clocks, and takes nothing meanwhile.
+    it gives a position every 26 clocks, and takes nothing meanwhile.
     """
 
     gathers = True
-    array_cycles = 2 + TRIAL_CYCLES * POSITION_BITS + 1
+    array_cycles = 1 + TRIAL_CYCLES * POSITION_BITS + 1
 
     def __init__(self, design: LsoDesign, shares: bool = False) -> None:
         self.design = design
@@ -37,7 +37,6 @@ class Lso(DatapathBlock):
         needs = Needs(
             words=design.channels << ceil_log2(design.traces),
             turn=self.array_cycles - 1,
-            word_bits=leaky.BITS,
         )
         super().__init__(leaky.BITS, POSITION_BITS, needs, shares)
 
@@ -50,24 +49,23 @@ class Lso(DatapathBlock):
         channel = filled if design.all_at_once else Counter(design.channels, "channel")
         first, second = self._addresses(array.value, channel.value, len(trace.value))
 
-        # The rungs are negated, so that the multiplier's adder compares: its result is
-        # first - rung * second. A zero is a rung that does not exist.
+        # The rungs are negated, so that the multiplier's sum is first - rung * second.
+        # A zero is a rung that does not exist.
         rungs = [0, *(-rung for rung in design.ladder)]
         ladder = rom(m, "ladder", signed(16), rungs + [0] * ((1 << POSITION_BITS) - len(rungs)))
         positive = ~path.result[-1] & path.result[: leaky.BITS + RUNG_SHIFT].any()
         passed = ladder.data[-1] & positive
 
         position, trial_bit = self.o.payload, Signal(POSITION_BITS)
-        clock, just_stored = Counter(TRIAL_CYCLES, "clock"), Signal()
+        just_stored = Signal()
         if self.shares:  # let go of the datapath between two traces
             m.d.sync += just_stored.eq(moves(self.i))
         m.d.comb += [
             ladder.addr.eq(position | trial_bit),
-            path.addr.eq(second),
+            path.addr.eq(first),
             path.w_data.eq(self.i.payload),
             path.a.eq(path.r_data),
             path.b.eq(ladder.data),
-            path.c.eq(path.r_data << RUNG_SHIFT),
         ]
         with m.FSM():
             with m.State("Fill"):
@@ -82,23 +80,29 @@ class Lso(DatapathBlock):
                     with m.If(trace.last):
                         filled.advance(m)
                         with m.If(filled.last):
-                            m.next = "ReadFirst"
-            with m.State("ReadFirst"):
-                m.d.comb += path.wanted.eq(~just_stored), path.addr.eq(first)
-                with m.If(path.wanted & path.granted):
-                    m.next = "ReadSecond"
-            with m.State("ReadSecond"):
-                m.d.comb += path.wanted.eq(1), path.take_c.eq(1)
+                            m.next = "Begin"
+            with m.State("Begin"):
+                m.d.comb += path.wanted.eq(~just_stored)
                 m.d.sync += position.eq(0), trial_bit[-1].eq(1)
-                m.next = "Search"
-            with m.State("Search"):
-                m.d.comb += path.wanted.eq(1), path.take.eq(1)
-                clock.advance(m)
-                with m.If(clock.last):
-                    m.d.sync += position.eq(position | Mux(passed, trial_bit, 0))
-                    m.d.sync += trial_bit.eq(trial_bit >> 1)
-                    with m.If(trial_bit[0]):
-                        m.next = "Offer"
+                with m.If(path.wanted & path.granted):
+                    m.next = "First"
+            with m.State("First"):  # the rung for this trial is read meanwhile
+                m.d.comb += path.wanted.eq(1), path.new_sum.eq(1), path.multiply.eq(1)
+                m.d.comb += path.b.eq(1 << RUNG_SHIFT), path.addr.eq(second)
+                m.next = "Second"
+            with m.State("Second"):
+                m.d.comb += path.wanted.eq(1), path.multiply.eq(1)
+                m.next = "Add"
+            with m.State("Add"):
+                m.d.comb += path.wanted.eq(1)
+                m.next = "Decide"
+            with m.State("Decide"):
+                m.d.comb += path.wanted.eq(1)
+                m.d.sync += position.eq(position | Mux(passed, trial_bit, 0))
+                m.d.sync += trial_bit.eq(trial_bit >> 1)
+                m.next = "First"
+                with m.If(trial_bit[0]):
+                    m.next = "Offer"
             with m.State("Offer"):
                 m.d.comb += self.o.valid.eq(1)
                 with m.If(self.o.ready):
@@ -107,7 +111,7 @@ class Lso(DatapathBlock):
                         channel.advance(m)
                     m.next = "Fill"
                     with m.If(design.all_at_once & ~(array.last & channel.last)):
-                        m.next = "ReadFirst"
+                        m.next = "Begin"
         return m
 
     def _addresses(self, array: Value, channel: Value, trace_bits: int) -> tuple[Value, Value]:

@@ -9,7 +9,7 @@ from amaranth.lib.wiring import In
 from pulsear.golden import leaky
 from pulsear.golden.approach.neurons import NeuronsDesign
 from pulsear.hdl.datapath import DatapathBlock
-from pulsear.hdl.leaky import Leaky
+from pulsear.hdl.leaky import integrators
 from pulsear.hdl.parts import at_least, lookup
 from pulsear.hdl.ram import StateRam
 from pulsear.hdl.streams import link, moves
@@ -26,17 +26,17 @@ class Neurons(DatapathBlock):
             next drive is taken only after this has gone.
         allowed: only if `gated`. While it is low no neuron fires. It must hold while `o` waits.
 
-    Latency and throughput are those of `Leaky`: on its own datapath, a neuron every 4 clocks.
+    Latency and throughput are those of `hdl.leaky`: on its own datapath, a neuron every 4 clocks.
     """
 
     allowed: Signal
 
     def __init__(self, design: NeuronsDesign, shares: bool = False, gated: bool = False) -> None:
         self.design, self.gated = design, gated
-        self._potentials = potentials = Leaky(design.potential, shares)
+        self._potentials = potentials = integrators(design.potential, shares)
         self.turns, self.cycles = potentials.turns, potentials.cycles
         gate = {"allowed": In(1)} if gated else {}
-        super().__init__(signed(leaky.BITS), FIRING, potentials.needs, shares, **gate)
+        super().__init__(signed(leaky.BITS), FIRING, potentials.needs, potentials.shares, **gate)
 
     def elaborate(self, platform: Any) -> Module:
         m = Module()

@@ -119,7 +119,7 @@ def test_what_cannot_fit_is_refused_before_placing(tmp_path, monkeypatch):
     monkeypatch.setitem(cores.CORES, "toy", toy.__name__)
     monkeypatch.setattr(toy, "Toy", Greedy)
     monkeypatch.setattr(Flow, "placed", lambda _: pytest.fail("it went on to place"))
-    with pytest.raises(InputError, match=r"33 block rams and the chip has 30; sums takes 32: lower"):
+    with pytest.raises(InputError, match=r"33 block rams and the chip has 30; sums takes 32"):
         api.build("icebreaker", core="toy", out=tmp_path)
 
 
