@@ -26,6 +26,7 @@ BLOCK_SECONDS = 4
 LIVE_BLOCK_SECONDS = 0.04
 SLACK_SECONDS = 0.1  # codecs pad their ends, and containers round their times
 MOST_GAP_SECONDS = 600  # a longer jump in a file's times is a fault in the times
+LONGEST_VORBIS_PACKET = 4096  # samples
 RATES = range(100, 10_000_001)
 # FFmpeg's names for the formats that hold their own sound. Playlists and the like are not among
 # them, and FFmpeg may open no path or URL, so nothing but the opened file is ever read.
@@ -84,8 +85,9 @@ class Decoder:
             # into Python, where PyAV would swallow a Ctrl-C.
             options |= {"protocol_whitelist": "fd", "fd": str(self._file.fileno())}
             os.lseek(self._file.fileno(), 0, os.SEEK_SET)
+        known = "wav" if self._wav else "ogg" if self._ogg else None  # which saves a search
         self._container = self._stack.enter_context(
-            av.open(self._pipe or "fd:", "r", self._wav and "wav", container_options=options)
+            av.open(self._pipe or "fd:", "r", known, container_options=options)
         )
         require(self._container.streams.audio, f"{self.name}: holds no sound")
         self._track = self._container.streams.audio[0]
@@ -123,7 +125,8 @@ class Decoder:
     def seconds(self) -> float:
         """The length, found without decoding."""
         stated = self._ticks * self._tick
-        if stated and self._format not in COUNTED:
+        one_ogg = self._ogg and not self._ogg.chained  # whose last page gives the time
+        if stated and (one_ogg or self._format not in COUNTED):
             return stated
         counted = sum(self._tick * (packet.duration or 0) for packet in self._packets())
         # The stated length leaves out the codec's padding, so it is the better where they agree.
@@ -142,7 +145,7 @@ class Decoder:
         """None if the packet is damaged."""
         if self._encoding == "pcm_f24le" and packet.size:
             return [_from_24_of_32_bits(packet, self._codec)]
-        if self._encoding == "vorbis":
+        if self._encoding == "vorbis" and (packet.pts or 0) + LONGEST_VORBIS_PACKET >= self._ticks:
             _mend_trim(packet, self._ticks)
         try:
             return self._codec.decode(packet)

@@ -83,11 +83,12 @@ def test_a_file_of_another_kind_is_kept_whatever_its_name(pulsear, words, suffix
         "soundscape analyse ride.wav --model map.npz --report map.npz",
         "soundscape train ride.wav --out ./ride.wav",
         "verify ride.wav --waves ride.wav",
-        "music notes ride.wav --out ride.wav",
+        "music notes ride.wav --out link.mid",
     ],
 )
 def test_an_input_is_kept_under_any_name(pulsear, words):
     Path("link.npz").symlink_to("ride.wav")
+    Path("link.mid").symlink_to("ride.wav")
     Path("same.png").hardlink_to("ride.wav")
     assert "is also an input" in refused(pulsear, *words.split())
 

@@ -70,8 +70,8 @@ def notes(
     networks, files = store.load(model).networks, paths(files)
     if out is not None:
         require(len(files) == 1, "a MIDI file takes the notes of one recording")
-        check_output(out, MIDI, [*files, model])
         scores.check(out)
+        check_output(out, MIDI, [*files, model])
 
     def follow(path: PathLike) -> list[dict[str, Any]]:
         heard = transcribe(
