@@ -16,7 +16,7 @@ class Probe(wiring.Component):
     """Only wires. Its taps are a core's streams, or the outputs of any other block.
 
     Ports:
-        Each port of the block, under the same name, with its payload as plain bits.
+        Each stream of the block, under the same name, with its payload as plain bits.
         moved: bit k is high on a clock on which a word moves on tap k.
         value0, value1...: the payloads of all the taps, as golden lists them.
 

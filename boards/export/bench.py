@@ -4,7 +4,7 @@ from importlib import resources
 
 import jinja2
 
-from pulsear.boards.export.ports import Port, ports
+from pulsear.boards.export.ports import Port, plain_outputs, ports
 from pulsear.boards.export.vectors import Vectors
 
 
@@ -24,6 +24,7 @@ def bench(vectors: Vectors, name: str, clocked: bool) -> dict[str, str]:
         name=name,
         clocked=clocked,
         ports=streams,
+        unchecked=plain_outputs(vectors.block),
         inputs=list(vectors.inputs),
         outputs=[port.name for port in streams if not port.is_input],
         totals={port: lines.count("\n") for port, lines in words.items()},

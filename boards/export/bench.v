@@ -48,6 +48,9 @@ module {{ name }}_bench;
 {% if clocked %}
       .clk(clk), .rst(rst),
 {% endif %}
+{% for output in unchecked %}
+      .{{ output }}(),
+{% endfor %}
 {% for port in ports %}
 {% set p = port.name %}
       .{{ p }}__payload({{ p }}__payload), .{{ p }}__valid({{ p }}__valid){% if port.stalls %}, .{{ p }}__ready({{ p }}__ready){% endif %}{{ "," if not loop.last }}

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from importlib.metadata import version
 
 from pulsear.boards.export.bench import vector_file
-from pulsear.boards.export.ports import Port, describe, ports
+from pulsear.boards.export.ports import Port, describe, plain_outputs, ports
 from pulsear.golden.stage import Frame, Stage
 from pulsear.hdl.block import Block
 from pulsear.hdl.core import Core
@@ -55,6 +55,8 @@ def header(block: Block, stages: Sequence[Stage], name: str, what: str) -> str:
     """`stages` are those that `block` is made of."""
     text = RULES.format(name=name, what=what, version=version("pulsear"))
     text += "\n".join(_port(name, port, stages) for port in ports(block))
+    for output, member in plain_outputs(block).items():
+        text += f"\n  {output:9} out {describe(member.shape)}. Plain wires, which may be left open."
     if isinstance(block, Core):
         ends = {"i": block.blocks[stages[0].name], "o": block.blocks[stages[-1].name]}
         text += "\n\n" + textwrap.fill(f"Stages: {', '.join(block.blocks)}.", 97)

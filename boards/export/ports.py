@@ -31,10 +31,18 @@ class Port(NamedTuple):
         return "".join(f"{word:x}\n" for word in words)  # type: ignore[union-attr]
 
 
+def plain_outputs(block: wiring.Component) -> dict[str, wiring.Member]:
+    """Outputs that are not streams. They show a block's state, which golden does not model."""
+    members = block.signature.members.items()
+    return {name: each for name, each in members if each.is_port and each.flow == wiring.Out}
+
+
 def ports(block: wiring.Component) -> list[Port]:
-    """Every port of a block, with `load` first. All of them must be streams."""
+    """Every stream of a block, with `load` first. It may have no other input."""
     found = []
     for name, member in block.signature.members.items():
+        if name in plain_outputs(block):
+            continue
         if not (member.is_signature and isinstance(member.signature, stream.Signature)):
             raise TypeError(f"port {name} of {type(block).__name__} is not a stream")
         found.append(Port(name, getattr(block, name), member.flow == wiring.In))

@@ -10,7 +10,7 @@ from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
 from pulsear.boards import tools
-from pulsear.boards.export.ports import ports
+from pulsear.boards.export.ports import plain_outputs, ports
 from pulsear.hdl.block import Block
 from pulsear.host.cache import cached
 
@@ -32,7 +32,9 @@ class _Top(Elaboratable):
     """The block without the `ready` of any stream that cannot stall: a constant is not a port."""
 
     def __init__(self, block: Block) -> None:
-        self._block, members = block, {}
+        self._block, members = block, plain_outputs(block)
+        for name in members:
+            setattr(self, name, getattr(block, name))
         for port in ports(block):
             wires = {"payload": Out(port.width), "valid": Out(1)}
             wires |= {"ready": In(1)} if port.stalls else {}
