@@ -8,11 +8,11 @@ from importlib import resources
 
 import jinja2
 import numpy as np
-from amaranth.back import verilog
 from amaranth_boards.icebreaker import ICEBreakerPlatform
 from numpy.typing import NDArray
 
 from pulsear.boards.export.vectors import Vectors
+from pulsear.boards.export.verilog import to_verilog
 from pulsear.golden.model import GraphModel
 from pulsear.hdl.block import Block
 from pulsear.hdl.core import Core
@@ -57,7 +57,7 @@ def check(
     platform = ICEBreakerPlatform() if ice40 else Junk()
     compared = [name in expected for name in probe.taps]
     sources = {
-        "probe.v": verilog.convert(probe, name="probe", platform=platform, emit_src=False),
+        "probe.v": to_verilog(probe, "probe", platform),  # Verilator fills bulk RAM with junk
         "harness.v": jinja2.Template(template, trim_blocks=True).render(
             ports=probe.ports, values=probe.values, compared=compared, loads=loads
         ),
@@ -68,10 +68,9 @@ def check(
     case = bench_tests.Case(
         inputs=list(inputs),
         outputs=[port.name for port in probe.ports if not port.is_input],
-        loads=loads,
+        image_size=len(image),
         taps=list(probe.taps),
         expected=expected,
-        clocks=2 * len(image) + 3 * max(values.size for values in inputs.values()),
     )
     flags = ["--no-public-flat-rw", "--x-assign", "unique"]
     flags += ["--converge-limit", str(4 * bench_tests.BURST)]

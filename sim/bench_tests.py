@@ -19,10 +19,9 @@ BURST = 100_000  # the most clocks at a time
 class Case(NamedTuple):
     inputs: list[str]  # the ports' names, without `load`
     outputs: list[str]
-    loads: bool
+    image_size: int
     taps: list[str]
     expected: Mapping[str, NDArray]  # by tap
-    clocks: int  # within which a reset falls in mid-stream
 
 
 async def clock(dut: Any, count: int) -> None:
@@ -51,7 +50,7 @@ async def finish(dut: Any, case: Case) -> None:
     comparison.add(case.expected, {name: values[taps == k] for k, name in enumerate(case.taps)})
     fault = comparison.finish()
     assert fault is None, fault
-    assert not case.loads or dut.load_drained.value, "it stopped taking its image"
+    assert not case.image_size or dut.load_drained.value, "it stopped taking its image"
     # A block with several inputs may be left waiting for the one that ran out first.
     assert any(dut[f"{port}_drained"].value for port in case.inputs), "it stopped taking input"
     unreached = [name for name, count in comparison.compared.items() if not count]
@@ -75,9 +74,12 @@ async def stalled(dut: Any) -> None:
 
 @cocotb.test()
 async def reset_in_mid_stream(dut: Any) -> None:
+    """One reset falls while the image loads, or at the start, and the others anywhere."""
     case = cocotb_run.case()
-    for _ in range(4):
-        await start(dut, case, stalls=True)
-        await clock(dut, random.randrange(1, case.clocks))
-    await start(dut, case, stalls=True)
+    await start(dut, case, stalls=False)
     await finish(dut, case)
+    for span in case.image_size + 10, *[int(dut.length.value)] * 3:
+        await start(dut, case, stalls=True)
+        await clock(dut, random.randint(1, span))
+        await start(dut, case, stalls=False)
+        await finish(dut, case)

@@ -71,6 +71,7 @@ module harness;
   reg [31:0] due = 0;  // how many values golden makes
   // Read by the testbench.
   reg finished = 0;
+  integer length = 0;  // clocks from the reset to the latest transfer
 {% for port in ports %}
   wire {{ port.name }}_{{ "drained" if port.is_input else "broken" }};
 {% endfor %}
@@ -111,10 +112,11 @@ module harness;
 
   always @(posedge clk) begin
     if (rst) begin
-      {finished, idle, made} = 0;
+      {finished, length, idle, made} = 0;
       if (log) $fclose(log);
       log = $fopen("taps.bin", "wb");
     end else if (!finished) begin
+      if (busy) length += idle + 1;
       idle = busy ? 0 : idle + 1;
 {% for tap, _ in values %}
 {% if compared[tap] %}

@@ -46,9 +46,9 @@ class _Top(Elaboratable):
         return self._block
 
 
-def verilog(block: Block, name: str) -> str:
-    """With no platform, no part instantiates a vendor's cell. Each module's name starts `name`."""
-    design = convert(_Top(block), name=name, emit_src=False)
+def to_verilog(component: Elaboratable, name: str, platform: Any = None) -> str:
+    """Each module's name starts with `name`."""
+    design = convert(component, name=name, platform=platform, emit_src=False)
 
     def make(folder: Path) -> None:
         (folder / "design.il").write_text(design)
@@ -56,5 +56,9 @@ def verilog(block: Block, name: str) -> str:
 
     text = (cached("export", design + SCRIPT, make) / "design.v").read_text()
     # Not every tool takes the escaped, dotted names that Amaranth gives to submodules.
-    text = re.sub(rf"\\{name}(\.\S+) ", lambda m: name + re.sub(r"\W", "_", m[1]) + " ", text)
-    return WAIVERS + text
+    return re.sub(rf"\\{name}(\.\S+) ", lambda m: name + re.sub(r"\W", "_", m[1]) + " ", text)
+
+
+def verilog(block: Block, name: str) -> str:
+    """With no platform, no part instantiates a vendor's cell."""
+    return WAIVERS + to_verilog(_Top(block), name)
