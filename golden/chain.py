@@ -109,6 +109,6 @@ class WholeRows:
         return joined[:whole].reshape(-1, self.columns)
 
 
-def in_blocks(function: Callable[[NDArray], NDArray], x: NDArray, rows: int = BLOCK) -> NDArray:
+def in_blocks(function: Callable[..., NDArray], x: NDArray, rows: int = BLOCK) -> NDArray:
     """`function` on so many rows of `x` at a time, joined."""
     return np.concatenate([function(x[at : at + rows]) for at in range(0, max(len(x), 1), rows)])

@@ -42,7 +42,7 @@ class Budget:
             behind = [self._pace(self._after(stage.streams.values())) for stage in gatherers]
             pace = max([self._pace(front), *behind, *map(self._period, gatherers)])
         self.cycles = max(1, math.ceil(pace))
-        stall = sum(Fraction(self.clocks[s.name], s.design.takes.rows) for s in front)
+        stall = sum((Fraction(self.clocks[s.name], s.design.takes.rows) for s in front), Fraction())
         stall += sum(block.pause for block in blocks.values())
         self.backlog = math.ceil(stall / self.cycles)
 

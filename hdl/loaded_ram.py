@@ -10,8 +10,6 @@ from pulsear.hdl.parts import Counter
 from pulsear.hdl.ram import BulkRam
 from pulsear.hdl.streams import moves
 
-LOW_BYTE, HIGH_BYTE = 0b0011, 0b1100  # as the nibbles that `BulkRam.w_en` selects
-
 
 class LoadedRam(wiring.Component):
     """A table of 16-bit words that loads itself after every reset.
@@ -38,11 +36,10 @@ class LoadedRam(wiring.Component):
         m.d.comb += [
             self.load.ready.eq(~full),
             ram.addr.eq(Mux(full, self.addr, filling.value)),
-            ram.w_data.eq(self.load.payload.replicate(2)),
             self.data.eq(ram.r_data),
         ]
+        ram.write_byte(m, moves(self.load), high, self.load.payload)
         with m.If(moves(self.load)):
-            m.d.comb += ram.w_en.eq(Mux(high, HIGH_BYTE, LOW_BYTE))
             m.d.sync += high.eq(~high)
             with m.If(high):
                 filling.advance(m)

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from amaranth.hdl import Module, Signal, signed
+from amaranth.hdl import Module, Mux, Signal, signed
 
 from pulsear.golden.packets import PacketsDesign
 from pulsear.hdl.block import Block
@@ -27,7 +27,7 @@ class Packets(Block):
         word, high = Counter(self.design.words, "word"), Signal()
         m.d.comb += [
             self.o.valid.eq(self.i.valid),
-            self.o.payload.data.eq(self.i.payload.word_select(high, 8)),
+            self.o.payload.data.eq(Mux(high, self.i.payload[8:], self.i.payload[:8])),
             self.o.payload.last.eq(high & word.last),
             self.i.ready.eq(self.o.ready & high),
         ]

@@ -207,11 +207,11 @@ def test_weights_of_the_wrong_form_are_refused():
 
 
 @pytest.mark.parametrize("name", CASES)
-def test_a_graph_goes_to_json_and_back_and_its_weights_suit_it(name):
+def test_a_graph_goes_to_json_and_back(name):
     model, _ = case(name)
     again = type(model.graph).model_validate_json(model.graph.model_dump_json())
     assert again == model.graph and again.fingerprint == model.fingerprint
-    again.check(model.loaded_weights())
+    assert again.image(model.loaded_weights()) == model.image()
 
 
 def test_the_fingerprint_follows_the_design():

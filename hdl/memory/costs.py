@@ -37,7 +37,8 @@ class Costs(Block):
         design, given, out = self.design, self.i.payload, self.o.payload
         table = rom(m, "logarithms", 15, logarithms(design.neurons).tolist())
         m.submodules.product = product = Mac()
-        first_power, step, tag = Signal(8), Counter(STEPS, "step"), Signal(TAG)
+        first_power, step = Signal(8), Counter(STEPS, "step")
+        tag: Any = Signal(TAG)
         m.d.comb += [
             table.addr.eq(given.differ),
             product.a.eq(table.data),

@@ -48,7 +48,8 @@ class Neurons(Block):
         pattern, word = Counter(design.patterns, "pattern"), Counter(design.words, "word")
         neuron = Counter(16, "neuron")
         count, place = Signal.like(pulls.w_addr), Signal.like(pulls.r_addr)  # of the list
-        arriving, listed, final_step = Signal(pull), pull(pulls.r_data), Signal()
+        arriving: Any = Signal(pull)
+        listed, final_step = pull(pulls.r_data), Signal()
         m.d.comb += [
             arriving.strength.eq(given.strength),
             arriving.negative.eq(TAG(given.tag).negative),

@@ -51,7 +51,7 @@ class Overlaps(Block):
         ]
 
         # The pipeline never stalls, so a pattern's last word waits until `o` has room for the sum.
-        result = Signal(overlap_layout(design))
+        result: Any = Signal(overlap_layout(design))
         reading, unsent = Signal(), Signal()  # `unsent`: a sum is on its way, or waits at `o`
         with m.If(moves(self.o)):
             m.d.sync += unsent.eq(0)

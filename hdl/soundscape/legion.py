@@ -131,7 +131,8 @@ class Legion(Block):
 
     def _window(self, m: Module, schedule: Schedule, flag: Value) -> Any:
         """From the flag of the plan's stored node to the `COUNT` of its counted node."""
-        window, count = register(2 * self.centre + 1, "window"), Signal(COUNT)
+        window = register(2 * self.centre + 1, "window")
+        count: Any = Signal(COUNT)
         around = Cat(window[self.centre - k] for k in self.offsets) & schedule.plan.neighbours
         with m.If(schedule.write):
             m.d.sync += [

@@ -34,8 +34,8 @@ class Schedule(wiring.Component):
     write: Signal
     plan: Any
 
-    def __init__(self, layout: data.StructLayout, rows: Sequence[Mapping[str, Any]]) -> None:
-        self.words = [layout.const(dict(row)).as_bits() for row in rows]
+    def __init__(self, layout: data.StructLayout, rows: Sequence[Mapping[Any, Any]]) -> None:
+        self.words = [layout.const(row).as_bits() for row in rows]
         strobes = dict.fromkeys(("read", "waiting", "write"), Out(1))
         super().__init__(
             {"go": In(1), "slot": Out(range(len(rows))), **strobes, "plan": Out(layout)}

@@ -35,13 +35,15 @@ class Trigger(Block):
 
     def elaborate(self, platform: Any) -> Module:
         m = Module()
-        limits, loaded = Signal(THRESHOLDS), Signal(range(THRESHOLDS.size // 8 + 1))
+        limits: Any = Signal(THRESHOLDS)
+        loaded = Signal(range(THRESHOLDS.size // 8 + 1))
         m.d.comb += self.load.ready.eq(loaded != THRESHOLDS.size // 8)
         with m.If(moves(self.load)):
             m.d.sync += limits.eq(Cat(limits.as_value()[8:], self.load.payload))
             m.d.sync += loaded.eq(loaded + 1)
 
-        winner, match, byte = self.i.payload, Signal(MATCH), Counter(MATCH_BYTES, "byte")
+        match: Any = Signal(MATCH)
+        winner, byte = self.i.payload, Counter(MATCH_BYTES, "byte")
         learning = Signal()
         limit = Mux(learning, limits.stop, limits.start)[:DISTANCE_BITS]
         # A register keeps the comparison off the way out. It has five clocks until it is sent.

@@ -2,12 +2,11 @@
 
 from typing import Any
 
-from amaranth.hdl import Module, Mux, Signal, signed
+from amaranth.hdl import Module, Signal, signed
 from amaranth.lib import data, stream, wiring
 from amaranth.lib.wiring import In, Out
 
 from pulsear.golden.soundscape.som import RATE_SHIFT
-from pulsear.hdl.loaded_ram import HIGH_BYTE, LOW_BYTE
 from pulsear.hdl.mac import Mac
 from pulsear.hdl.parts import Counter
 from pulsear.hdl.ram import BulkRam
@@ -67,9 +66,9 @@ class WeightRing(wiring.Component):
             place.advance(m)
         with m.FSM():
             with m.State("load"):
-                m.d.comb += self.load.ready.eq(1), ram.w_data.eq(self.load.payload.replicate(2))
+                m.d.comb += self.load.ready.eq(1)
+                ram.write_byte(m, self.load.valid, high, self.load.payload)
                 with m.If(self.load.valid):
-                    m.d.comb += ram.w_en.eq(Mux(high, HIGH_BYTE, LOW_BYTE))
                     m.d.sync += high.eq(~high)
                     with m.If(high & place.last):
                         m.next = "circulate"
