@@ -28,7 +28,7 @@ def _order(frame: Frame, most: str = "") -> str:
     if frame == Frame(1, 1):
         return "One value at a time."
     if frame.rows == 1:
-        return f"Rows of {most}{frame.columns} values, from value 0."
+        return f"Rows of {frame.columns} values, from value 0."
     if frame.columns == 1:
         return f"Frames of {most}{frame.rows} values, in order."
     return f"Frames of {most}{frame.rows} rows of {frame.columns} values, row by row."
@@ -58,12 +58,12 @@ def header(block: Block, stages: Sequence[Stage], name: str, what: str) -> str:
     for output, member in plain_outputs(block).items():
         text += f"\n  {output:9} out {describe(member.shape)}. Plain wires, which may be left open."
     if isinstance(block, Core):
-        ends = {"i": block.blocks[stages[0].name], "o": block.blocks[stages[-1].name]}
+        ends = {"first block, which takes i": stages[0], "last block, which gives o": stages[-1]}
         text += "\n\n" + textwrap.fill(f"Stages: {', '.join(block.blocks)}.", 97)
         if block.graph.microphones > 1:
             text += "\nThe microphones' samples alternate on i."
-        for port, end in ends.items():
-            text += f"\n\nThe block on {port}:\n{_manual(end)}"
+        for which, stage in ends.items():
+            text += f"\n\nThe {which}:\n{_manual(block.blocks[stage.name])}"
     else:
         text += f"\n\nThe block:\n{_manual(block)}"
     return "".join(f"// {line}".rstrip() + "\n" for line in text.splitlines())

@@ -1,7 +1,6 @@
 import json
 import os
 import re
-import shutil
 import subprocess
 
 import numpy as np
@@ -12,15 +11,14 @@ from examples.level_meter import DESIGN, LevelMeter
 from pulsear import api
 from pulsear.boards import tools
 from pulsear.golden import leaky
+from pulsear.golden.errors import InputError
 from pulsear.host import audio
 from pulsear.host.device.sweep import sweep
 from pulsear.sim import verilator
-from tests.approach.models import untrained
 
 
 def verilate(folder, *arguments):
-    path = verilator.search_path()
-    environment = os.environ | {"PATH": path, "OBJCACHE": shutil.which("ccache", path=path) or ""}
+    environment = os.environ | verilator.environment()
     subprocess.run(["verilator", *arguments], cwd=folder, env=environment, check=True, timeout=300)
 
 
@@ -54,7 +52,7 @@ def test_change_a_neuron_verify_and_export(pulsear, tmp_path):
     verilate(tmp_path, "--lint-only", "ear_approach.v")
     assert bench(tmp_path, "ear_approach") == (0, "PASS")
     *good, last = expected.read_text().split()
-    expected.write_text("\n".join([*good, f"{int(last, 16) ^ 1:x}"]))
+    expected.write_text("\n".join([*good, f"{int(last, 16) ^ 1:x}\n"]))
     code, verdict = rerun(tmp_path)
     assert code and verdict == "FAIL"
 
@@ -65,10 +63,23 @@ def test_change_a_neuron_verify_and_export(pulsear, tmp_path):
     assert not [kind for kind in cells if kind.startswith("$") and kind != "$scopeinfo"]
 
 
-@pytest.mark.parametrize(("size", "block"), [("sparse", "drive"), ("dense", "traces")])
-def test_one_block(tmp_path, size, block):
-    name = api.export(tmp_path, untrained(size), block=block, words=2000)["module"]
-    assert bench(tmp_path, name) == (0, "PASS")
+def test_the_learning_block_by_the_name_of_a_stream(pulsear, tmp_path):
+    options = "--model=paper", "--set=learning.on_device=true", "--block=drive"
+    assert pulsear("export", *options, "--out", tmp_path)[0] == 0
+    assert bench(tmp_path, "pulsear_drive") == (0, "PASS")
+
+
+def test_the_header_says_what_each_port_carries(tmp_path):
+    api.export(tmp_path, "paper", block="bank", words=10)
+    text = (tmp_path / "pulsear_bank.v").read_text()
+    channels = len(api.load_model("paper").graph.bank.channels)
+    assert re.search(r"^// +i +in +s25\. One value at a time", text, re.M)
+    assert re.search(rf"^// +o +out +s31\. Rows of {channels} values", text, re.M)
+
+
+def test_a_core_with_no_microphone_needs_an_input(tmp_path):
+    with pytest.raises(InputError, match="needs --input"):
+        api.export(tmp_path, core="music")
 
 
 @pytest.mark.parametrize(
