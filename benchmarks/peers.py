@@ -22,10 +22,9 @@ from cocotb.triggers import RisingEdge
 from figures import publish
 
 from pulsear import api
-from pulsear.golden.approach.detector import Detector as Golden
 from pulsear.golden.approach.neurons import FIRED
 from pulsear.golden.approach.synapses import UNIT
-from pulsear.hdl.approach.detector import Detector
+from pulsear.hdl.core import Core
 from pulsear.host import audio
 from pulsear.host.approach import iwasa
 from pulsear.sim import cocotb_run
@@ -55,9 +54,10 @@ async def every_clock(dut: Any) -> None:
     """The usual bench: Python drives and samples the streams on each edge."""
     taps, timing = cocotb_run.case()
     Clock(dut.clk, 10, "ns").start()
-    dut.rst.value, dut.o_ready.value, dut.i__valid.value, dut.load__valid.value = 1, 1, 0, 0
+    dut.rst.value, dut.o__ready.value, dut.i__valid.value, dut.load__valid.value = 1, 1, 0, 0
     await RisingEdge(dut.clk)
-    dut.rst.value, ports, seen = 0, [dut[f"tap{n}"] for n in range(taps)], []
+    dut.rst.value, seen = 0, []
+    ports = [(tap, dut[f"value{n}"]) for n, tap in enumerate(taps)]
     for name, words in ("load", MODEL.image()), ("i", SAMPLES[:1000].view(np.uint16).tolist()):
         valid, ready, payload = (dut[f"{name}__{part}"] for part in ("valid", "ready", "payload"))
         valid.value, start = 1, time.perf_counter()
@@ -66,7 +66,7 @@ async def every_clock(dut: Any) -> None:
             while True:
                 await RisingEdge(dut.clk)
                 moved = int(dut.moved.value)
-                seen += [int(port.value) for n, port in enumerate(ports) if moved >> n & 1]
+                seen += [int(port.value) for tap, port in ports if moved >> tap & 1]
                 if ready.value:
                     break
         valid.value = 0
@@ -82,19 +82,18 @@ def main() -> None:
         script = Path(__file__).with_name("brian2_network.py")
         subprocess.run([sys.argv[1], script, given, found, Path(scratch, "build")], check=True)
         brian = dict(np.load(found))
-        golden = seconds(lambda: Golden(MODEL)(SAMPLES))
+        golden = seconds(lambda: MODEL.golden()(SAMPLES))
 
-        core = Detector(MODEL.design)
-        probe = Probe(core, core.taps)
+        probe = Probe(Core(MODEL.graph))
         source = {"probe.v": verilog.convert(probe, name="probe", emit_src=False)}
-        cocotb_run.run(source, "probe", Path(__file__).stem, (len(probe.stages), timing))
+        cocotb_run.run(
+            source, "probe", Path(__file__).stem, ([tap for tap, _ in probe.values], timing)
+        )
         polled = float(timing.read_text())
-    simulator = Simulator(Detector(MODEL.design))
-    verified = seconds(
-        partial(compare, partial(Golden, MODEL), simulator, MODEL.image(), lambda: [SAMPLES])
-    )
+    simulator = Simulator(Core(MODEL.graph))
+    verified = seconds(partial(compare, MODEL.golden, simulator, MODEL.image(), lambda: [SAMPLES]))
 
-    stages = Golden(MODEL).trace(SAMPLES)
+    stages = MODEL.golden().trace(SAMPLES)
     pulses, firings = stages["pulses"].sum(axis=0), (stages["conp"][:, 1:] >= FIRED).sum(axis=0)
     shared = np.minimum(firings, brian["firings"]).sum() / max(
         firings.sum(), brian["firings"].sum()
