@@ -29,6 +29,9 @@ DEFINE_RAM = (
     " setundef -zero -params t:$__ICE40_RAM4K_"
 )
 
+# ABC's most thorough mapping takes a few seconds more, and about 2% fewer cells.
+THOROUGH = "scratchpad -copy abc9.script.flow3 abc9.script"
+
 
 class Family(NamedTuple):
     name: str  # as nextpnr has it
@@ -50,7 +53,7 @@ ICE40 = Family(
         "multipliers": "ICESTORM_DSP",
     },
     # No -dsp: cores instantiate their multipliers, and that pass would rewrite them.
-    {"script_after_read": f"{AFTER_READ}; {DEFINE_RAM}", "synth_opts": "-run map_ram:"},
+    {"script_after_read": f"{AFTER_READ}; {DEFINE_RAM}; {THOROUGH}", "synth_opts": "-run map_ram:"},
 )
 ECP5 = Family(
     "ecp5",

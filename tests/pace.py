@@ -1,16 +1,20 @@
 """Feeding a simulated core at the pace that its graph's budget allows."""
 
+import numpy as np
+
 from pulsear.hdl.core import Core
 from pulsear.sim.simulator import Simulator
 
 
 def most_waiting(simulator, model, period, words):
     """The longest queue in front of a core, if the words come `period` clocks apart."""
-    run, most = simulator.start(model.image()), 0
+    run, most, given = simulator.start(model.image()), 0, []
     run.counters.period = period
     for word in words.reshape(-1, 1):
-        run.send(word)
+        given.append(run.send(word)[model.graph.output])
         most = max(most, (run.counters.clock - run.counters.due) / period)
+    given.append(run.finish()[model.graph.output])
+    assert np.array_equal(np.concatenate(given), model.golden()(words).ravel())
     return most
 
 

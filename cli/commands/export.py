@@ -3,7 +3,7 @@ from typing import Any
 import click
 
 from pulsear import api
-from pulsear.cli.options import core_options, format_option
+from pulsear.cli.options import channel_option, core_options, format_option
 from pulsear.cli.output import print_json
 
 
@@ -13,6 +13,7 @@ from pulsear.cli.output import print_json
 @click.option("--out", metavar="DIR", default="build/export", show_default=True)
 @click.option("--prefix", default="pulsear", show_default=True, help="Of every module's name.")
 @click.option("--input", "input_file", metavar="FILE", help="For the bench.  [default: a sweep]")
+@channel_option
 @click.option(
     "--words",
     type=click.IntRange(1, 1 << 20),

@@ -82,7 +82,7 @@ def test_random_parameters_are_bit_exact_and_keep_their_pace(params):
     compiled = Simulator(core)
     result = compare(partial(Golden, model), compiled, model.image(), lambda: [SOUND])
     assert result["first"] is None and result["stages"]["events"]["compared"]
-    assert most_waiting(compiled, model, core.cycles, np.zeros(1000)) <= core.backlog
+    assert most_waiting(compiled, model, core.cycles, np.zeros(1000, np.int16)) <= core.backlog
 
 
 @pytest.mark.parametrize("preset", ["paper", "street"])
@@ -94,7 +94,7 @@ def test_the_shipped_models_are_bit_exact_and_keep_real_time(pulsear, tmp_path, 
     model = store.load(preset)
     core = Core(model.design)
     compiled = Simulator(core)
-    silence = np.zeros(6000)  # in which the root is at its slowest
+    silence = np.zeros(6000, np.int16)  # in which the root is at its slowest
     assert core.cycles <= 250 and core.backlog < 256
     assert most_waiting(compiled, model, core.cycles, silence) <= core.backlog
     assert most_waiting(compiled, model, core.cycles * 2 // 3, silence) > core.backlog
