@@ -43,7 +43,7 @@ CORES = {f"hdl/{c}": [f"tests/{c}/test_gateware.py"] for c in ("music", "memory"
 OTHER_TESTS = {
     **CORES,
     "hdl/approach": APPROACH,
-    "hdl/engine": APPROACH,
+    "hdl/engine": ["tests/engine/test_gateware.py", *APPROACH],
     "hdl/device": DEVICE,
     "hdl": [*(tests[0] for tests in CORES.values()), *APPROACH, *DEVICE],
 }

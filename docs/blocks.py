@@ -12,7 +12,7 @@ BOXES = {name: (x, 0.0, "both" if x else "outside") for x, name in enumerate(EAR
     "traces": (5, -1.4, "both"),
     "lso": (4, -1.4, "both"),
     "lm2, sparse\nsynapses": (3, -0.95, "paper"),
-    "layers,\nread-out": (3, -1.85, "street"),
+    "engine: layers\nof neurons": (3, -1.85, "street"),
     "conp": (2, -1.4, "both"),
     "events": (1, -1.4, "both"),
     "LEDs, alert\npin, UART": (0, -1.4, "outside"),

@@ -97,7 +97,8 @@ class Graph(Frozen):
     @property
     def fingerprint(self) -> bytes:
         """Four bytes that are equal for models which run on the same bitstream."""
-        return fingerprint_of(self.model_dump_json())
+        # Without defaults, so that a stage can gain a setting and leave old designs as they were.
+        return fingerprint_of(self.model_dump_json(exclude_defaults=True))
 
     def stage(self, name: str) -> Stage:
         """The stage of this name, or the one that gives the stream of this name."""

@@ -76,3 +76,12 @@ def test_a_migrated_detector_has_the_stages_that_its_parameters_give(name):
         for stages in (model.design.stages, model.params.design().stages)
     )
     assert migrated == derived
+
+
+def test_a_detector_of_format_2():
+    """It has two CONP groups, a skip connection and shared stages. Its fingerprint and its image
+    are what a flashed board depends on.
+    """
+    model = store.load(TESTS / "format2" / "detector.npz")
+    assert (model.fingerprint.hex(), zlib.crc32(model.image())) == (@A@)
+    assert every_stream(model) == @B@

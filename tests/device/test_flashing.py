@@ -68,7 +68,7 @@ def bench(tmp_path, monkeypatch):
         """Each bitstream differs from the last."""
 
         def __init__(self, board, shell, seed):
-            self.family = Family("toy", "top.bin", {}, {})
+            self.family = Family("toy", "top.bin", "--asc", {}, {})
 
         def synthesised(self):
             bench.builds += 1
