@@ -1,8 +1,9 @@
 """The golden model of a whole graph."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from types import MappingProxyType
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -109,6 +110,6 @@ class WholeRows:
         return joined[:whole].reshape(-1, self.columns)
 
 
-def in_blocks(function: Callable[..., NDArray], x: NDArray, rows: int = BLOCK) -> NDArray:
+def in_blocks(function: Any, x: NDArray, rows: int = BLOCK) -> NDArray:
     """`function` on so many rows of `x` at a time, joined."""
     return np.concatenate([function(x[at : at + rows]) for at in range(0, max(len(x), 1), rows)])
