@@ -104,9 +104,9 @@ class WholeRows:
         self.columns, self.held = columns, np.empty(0, dtype)
 
     def __call__(self, values: NDArray) -> NDArray:
-        joined = np.concatenate([self.held, values.ravel().astype(self.held.dtype)])
+        joined = _joined([self.held, np.ascontiguousarray(values, self.held.dtype).ravel()])
         whole = len(joined) - len(joined) % self.columns
-        self.held = joined[whole:]
+        self.held = joined[whole:].copy()
         return joined[:whole].reshape(-1, self.columns)
 
 
