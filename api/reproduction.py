@@ -11,8 +11,9 @@ from joblib import delayed
 from pulsear.golden.approach.model import Model
 from pulsear.golden.approach.presets import PAPER
 from pulsear.golden.params import require
-from pulsear.host import jobs, kinds
-from pulsear.host.approach import iwasa, store, table3
+from pulsear.host import jobs, kinds, plots
+from pulsear.host.approach import iwasa, iwasa_figures, store, table3
+from pulsear.host.figure_folder import figure_files
 from pulsear.host.files import PathLike, check_output
 from pulsear.host.settings import Settings, gather
 
@@ -51,10 +52,12 @@ def reproduce_iwasa(
     recordings: PathLike | None = None,
     settings: Settings = (),
     config: PathLike | None = None,
+    out: PathLike | None = None,
 ) -> list[dict[str, Any]]:
     """Table 3 at 48 kHz, as `claim`, `paper` and `measured`: means over the seeds 0, 1, and so on.
 
     `recordings` is a folder with a sound file, or a folder of them, for each standing source.
+    Figures 5 to 7 are saved in the folder `out`.
     """
     require(seeds >= 1, "at least one seed is needed")
     params = PAPER.changed({"sample_rate": PAPER_RATE} | gather(settings, config))
@@ -64,9 +67,14 @@ def reproduce_iwasa(
     if recordings is not None:
         sources = table3.sources_in(Path(recordings))
         work += [delayed(table3.recorded)(params, seed, sources) for seed in range(seeds)]
+    files = figure_files(out, 5, 6, 7)
     log.info("Training %d networks", len(work))
     trials = jobs.run(work, "Training")
     made, real = trials[:seeds], trials[seeds:]
+    if files:
+        drawn = iwasa_figures.draw(iwasa_figures.runs(made[0].model))
+        for figure, file in zip(drawn, files, strict=True):
+            plots.save(figure, file)
 
     claims = _claims("synthetic", made) + _claims("real", real)
     tuned = [trial.tuned for trial in made]

@@ -1,7 +1,6 @@
 """The experiments of Oldoni et al., on the fixed-point model."""
 
 import logging
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -9,8 +8,9 @@ import numpy as np
 from pulsear.api.soundscape.maps import sampled
 from pulsear.golden.params import require
 from pulsear.golden.soundscape import bands
-from pulsear.golden.soundscape.model import Params
+from pulsear.golden.soundscape.model import Model, Params
 from pulsear.host import plots
+from pulsear.host.figure_folder import figure_files
 from pulsear.host.files import PathLike
 from pulsear.host.settings import Settings, gather
 from pulsear.host.soundscape import figures, oldoni
@@ -21,6 +21,7 @@ log = logging.getLogger(__name__)
 # Table 1: each map's mean distance on the street and in the park.
 TABLE_1 = {"park": (5.76, 1.19), "adapted": (2.60, 1.53), "traffic": (1.94, 1.87)}
 MAP_NAMES = {"park": "P", "adapted": "P after dynamic learning in T", "traffic": "T"}
+PLACE_NAMES = "new place (T)", "old place (P)"
 LAYOUTS = 25  # tried for each number of regions
 
 
@@ -45,22 +46,33 @@ def _recorded(
         )
 
 
-def _table_1(maps: oldoni.Maps, *places: oldoni.Place) -> list[dict[str, Any]]:
-    found = {
-        name: [oldoni.distances(model, place.unseen).min(axis=1).mean() for place in places]
-        for name, model in maps._asdict().items()
-    }
+def _ratios(before: Model, after: Model, *places: oldoni.Place) -> list[dict[str, Any]]:
+    """The anchors are ours and decide how much is forgotten, so each row says if they were on."""
+    anchors = "with" if after.design.som.anchors else "without"
     return [
         _claim(
-            f"distance on the {place}, after dynamic learning over before",
+            f"distance on the {name}, after dynamic learning over before, {anchors} anchors",
             TABLE_1["adapted"][n] / TABLE_1["park"][n],
-            found["adapted"][n] / max(found["park"][n], 1e-9),
+            oldoni.mean_distance(after, place) / max(oldoni.mean_distance(before, place), 1e-9),
         )
-        for n, place in enumerate(["new place (T)", "old place (P)"])
-    ] + [
-        _claim(f"distance of {place} from the map of {MAP_NAMES[name]}", paper[n], found[name][n])
-        for name, paper in TABLE_1.items()
-        for n, place in enumerate("TP")
+        for n, (name, place) in enumerate(zip(PLACE_NAMES, places, strict=True))
+    ]
+
+
+def _table_1(maps: oldoni.Maps, new: oldoni.Place, old: oldoni.Place) -> list[dict[str, Any]]:
+    other_way = maps.park.changed({"learning.anchors": not maps.park.design.som.anchors})
+    return [
+        *_ratios(maps.park, maps.adapted, new, old),
+        *_ratios(maps.park, oldoni.adapted(other_way, new), new, old),
+        *(
+            _claim(
+                f"distance of {letter} from the map of {MAP_NAMES[name]}",
+                distance,
+                oldoni.mean_distance(getattr(maps, name), place),
+            )
+            for name, paper in TABLE_1.items()
+            for letter, distance, place in zip("TP", paper, (new, old), strict=True)
+        ),
     ]
 
 
@@ -105,19 +117,15 @@ def reproduce_oldoni(
     require((traffic is None) == (park is None), "give both places, or neither")
     require(600 <= seconds <= 86_400, "the made-up scenes last from 600 to 86,400 s")
     params, rng = Params().changed(gather(settings, config)), np.random.default_rng(seed)
-    if out is not None:
-        Path(out).mkdir(parents=True, exist_ok=True)
-        for n in 1, 2, 3:
-            plots.check(Path(out, f"figure{n}.png"))
+    files = figure_files(out, 1, 2, 3)
     if traffic is None or park is None:
         (old, new), span = oldoni.synthetic(params, seconds, rng), range(bands.COUNT)
     else:
         old, new, span = _recorded(park, traffic, params)
     log.info("Training maps on %d s of P and %d s of T", len(old.seen), len(new.seen))
     maps = oldoni.maps(old, new, params, span, seed)
-    if out is not None:
+    if files:
         drawn = figures.context(maps, old, new), figures.adaptation(maps, old, new)
-        for n, figure in enumerate([*drawn, figures.oscillation(maps.park, old)], 1):
-            plots.save(figure, Path(out, f"figure{n}.png"))
-        log.info("Saved figures 1 to 3 in %s", out)
+        for figure, file in zip([*drawn, figures.oscillation(maps.park, old)], files, strict=True):
+            plots.save(figure, file)
     return _table_1(maps, new, old) + _segregation(params, rng)

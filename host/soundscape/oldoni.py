@@ -55,14 +55,23 @@ class Maps(NamedTuple):
     adapted: Model  # the park's, after dynamic learning in traffic
 
 
+def adapted(model: Model, place: Place) -> Model:
+    return training.update(model, _hours(place.seen), len(place.seen))
+
+
 def maps(park: Place, traffic: Place, params: Params, span: range, seed: int) -> Maps:
     first, second = (training.train(place.seen, params, span, seed) for place in (park, traffic))
-    return Maps(first, second, training.update(first, _hours(traffic.seen), len(traffic.seen)))
+    return Maps(first, second, adapted(first, traffic))
 
 
 def distances(model: Model, features: NDArray[np.int16]) -> NDArray[np.float64]:
     """(seconds, nodes)."""
     return som.distance(som.squared_distances(model.habituation(features), model.weights))
+
+
+def mean_distance(model: Model, place: Place) -> float:
+    """Of the unseen seconds from their best units."""
+    return float(distances(model, place.unseen).min(axis=1).mean())
 
 
 def regions(grid: Grid, count: int, rng: Generator) -> NDArray[np.bool_]:

@@ -12,10 +12,12 @@ from pulsear.host.memory import store
 
 
 def test_reproduce_nakagawa(pulsear, tmp_path):
-    plot = tmp_path / "figures.png"
+    plot, folder = tmp_path / "figures.png", tmp_path / "new" / "folder"
     code, out, _ = pulsear(
-        "reproduce", "nakagawa", "--trials", 4, "--plot", plot, "--format", "json"
+        "reproduce", "nakagawa", "--trials", 4, "--plot", plot, "--out", folder, "--format", "json"
     )
+    assert (folder / "nakagawa.json").read_text() == out
+    assert (folder / "figure1-3.png").read_bytes() == plot.read_bytes()
     ours, limit, *others = json.loads(out)
     assert (code, ours["paper"], plot.read_bytes()[1:4]) == (0, 0.9999, b"PNG")
     assert 0.95 <= ours["measured"] <= limit["measured"] + 0.02

@@ -207,11 +207,13 @@ def test_reproduce_shows_table_1_and_draws_the_figures(pulsear, tmp_path):
     code, out, _ = pulsear(
         "reproduce", "oldoni", "--seconds=3000", "--out", tmp_path, "--format=json"
     )
-    new, old, *rest = json.loads(out)
+    new, old, _, unanchored, *rest = claims = json.loads(out)
     assert code == 0 and (new["paper"], old["paper"]) == (0.45, 1.29)
     assert new["measured"] <= 0.5 and old["measured"] <= 1.29
+    assert "without anchors" in unanchored["claim"] and unanchored["measured"] > old["measured"]
     assert [claim["measured"] for claim in rest[-4:]] == [1, 1, 1, 1]
-    assert sorted(path.name for path in tmp_path.iterdir()) == [f"figure{n}.png" for n in (1, 2, 3)]
+    assert sorted(path.stem for path in tmp_path.glob("*.png")) == ["figure1", "figure2", "figure3"]
+    assert json.loads((tmp_path / "oldoni.json").read_text()) == claims
 
 
 def test_verify_at_full_size(pulsear, place):
