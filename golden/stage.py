@@ -95,7 +95,10 @@ class Stage(Frozen):
     @field_serializer("design")
     def _with_its_kind(self, design: StageDesign, info: Any) -> dict[str, Any]:
         kind = f"{type(design).__module__}:{type(design).__name__}".removeprefix(PACKAGE)
-        return {"kind": kind, **design.model_dump(mode=info.mode, exclude_defaults=info.exclude_defaults)}
+        return {
+            "kind": kind,
+            **design.model_dump(mode=info.mode, exclude_defaults=info.exclude_defaults),
+        }
 
     @field_validator("design", mode="before")
     @classmethod
