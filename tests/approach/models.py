@@ -39,7 +39,8 @@ def random_model(params, seed=0, spread=40):
 
 @cache
 def untrained(preset):
-    return random_model((PRESETS | SMALL)[preset])
+    # With these seeds every CONP group raises and drops events.
+    return random_model((PRESETS | SMALL)[preset], seed=int(preset == "shared"))
 
 
 def rough_sound(samples, seed=0):

@@ -91,7 +91,7 @@ def contents(folder="build/icebreaker"):
 
 def paper(alert=(), pin="rhythm", **settings):
     changes = {name.replace("_", "."): value for name, value in settings.items()}
-    return make_image(*open_core("approach", "paper", changes), alert, pin)
+    return make_image(open_core("approach", "paper", changes)[1], alert, pin)
 
 
 def test_what_was_built_is_what_is_flashed(pulsear, bench):
@@ -203,7 +203,7 @@ def test_a_good_write_is_believed_whatever_its_folder_is_called(pulsear, bench, 
     out = "an error; $x: can't fail"
     code, said, err = pulsear("flash", "--model-only", "--out", out, "--programmer", name)
     assert code == 0 and "Written" in said and "holds no build" in err
-    assert bench.written("model.bin") == make_image(*open_core("approach"))
+    assert bench.written("model.bin") == make_image(open_core("approach")[1])
 
 
 @pytest.mark.parametrize(

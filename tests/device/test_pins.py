@@ -37,7 +37,7 @@ def test_each_microphone_is_read_exactly(name, baud_error):
 def test_the_synthesised_shell_alerts_by_its_table():
     part = PARTS["ICS-43434"]
     sound = noise(part.asleep // 64 + 1200)
-    play(toy.LISTENING, toy.Model(groups=2), part, sound, synthesised=True, alerts=10)
+    play(toy.Model(groups=2), part, sound, synthesised=True, alerts=10)
 
 
 def test_the_bench_fails_a_microphone_that_is_too_slow():
@@ -47,11 +47,11 @@ def test_the_bench_fails_a_microphone_that_is_too_slow():
 
 def test_the_paper_detector_fires_as_golden_does():
     """It fires once its 0.4 s delay has filled."""
-    play(*open_core("approach", "paper"), PARTS["INMP441"], sweep(0.65), firings=10)
+    play(open_core("approach", "paper")[1], PARTS["INMP441"], sweep(0.65), firings=10)
 
 
 def test_synthesis_leaves_no_bit_of_a_block_ram_undefined():
-    flow = Flow(open_board("icebreaker"), make_shell(*open_core("approach", "street")))
+    flow = Flow(open_board("icebreaker"), make_shell(open_core("approach", "street")[1]))
     cells = json.loads((flow.synthesised() / "top.json").read_text())["modules"]["top"]["cells"]
     rams = [cell["parameters"] for cell in cells.values() if cell["type"] == "SB_RAM40_4K"]
     assert {bit for ram in rams for n in range(16) for bit in ram[f"INIT_{n:X}"]} == {"0", "1"}

@@ -48,10 +48,12 @@ class Port:
         tty.setraw(self.theirs)
         self.name, self.number, self.dropped, self.patience = os.ttyname(self.theirs), 0, 0, 5
 
-    def has_room(self):
+    def waiting(self):
         select.select([self.theirs], [], [], 0)  # lets the kernel finish moving bytes
-        (held,) = struct.unpack("i", fcntl.ioctl(self.theirs, termios.FIONREAD, bytes(4)))
-        return held + frames.SIZE <= BUFFER
+        return struct.unpack("i", fcntl.ioctl(self.theirs, termios.FIONREAD, bytes(4)))[0]
+
+    def has_room(self):
+        return self.waiting() + frames.SIZE <= BUFFER
 
     def send(self, count):
         for _ in range(count):
@@ -117,7 +119,9 @@ def recording(port, file_limit=None):
 
 def test_the_model_of_the_buffer_loses_frames_when_nobody_reads(port):
     port.patience = 0
-    port.send(PAUSE)
+    for _ in range(PAUSE):  # on a busy computer the kernel takes a while to pass each frame on
+        port.send(1)
+        assert until(lambda: port.waiting() == (port.number - port.dropped) * frames.SIZE)
     assert port.dropped == PAUSE - 15
 
 
