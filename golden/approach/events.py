@@ -26,6 +26,7 @@ from pulsear.golden.stage import Array, Frame, StageDesign, Weights
 LAST = 1 << 8
 CLASS_BITS = 5
 MOST_NEURONS = 128  # in all groups; the bytes above are kept for bearings
+STRETCH = 256  # values that are searched at once for a firing
 Lead = Annotated[int, Field(ge=1, le=255)]  # in ticks
 
 
@@ -106,19 +107,36 @@ class EventsParams(Frozen):
 
 
 @kernel
+def _eventful(flat: NDArray, columns: int, tick: int, phase: int) -> NDArray[np.intp]:
+    """The few rounds in which a neuron fires or a tick ends."""
+    eventful = np.zeros(len(flat) // columns, np.bool_)
+    eventful[tick - 1 - phase :: tick] = True
+    for start in range(0, len(flat), STRETCH):
+        stretch, seen = flat[start : start + STRETCH], np.uint8(0)
+        for n in range(len(stretch)):
+            seen |= stretch[n]
+        if seen & FIRED:
+            for n in range(len(stretch)):
+                if stretch[n] & FIRED:
+                    eventful[(start + n) // columns] = True
+    return np.flatnonzero(eventful)
+
+
+@kernel
 def _decide(
-    x: NDArray, labels: NDArray, tick: int, leads: NDArray, phase: int, state: NDArray
+    x: NDArray,
+    rounds: NDArray,
+    labels: NDArray,
+    tick: int,
+    leads: NDArray,
+    phase: int,
+    state: NDArray,
 ) -> NDArray:
     groups, neurons = labels.shape
-    out = np.empty(x.size, np.uint16)
+    out = np.empty(len(rounds) * x.shape[1], np.uint16)
     size = 0
-    for t in range(len(x)):
-        phase = phase + 1 if phase + 1 < tick else 0
-        seen = np.uint8(0)
-        for j in range(x.shape[1]):
-            seen |= x[t, j]
-        if phase and not seen & FIRED:  # most rounds end here
-            continue
+    for t in rounds:
+        ends_tick = (phase + t + 1) % tick == 0
         for group in range(groups):
             vote, present, challenger, lead = state[group]
             above, winner = 0, -1
@@ -130,7 +148,7 @@ def _decide(
                     size += 1
             if winner >= 0 and above == 1:
                 vote = labels[group, winner]
-            if not phase:
+            if ends_tick:
                 if vote != present and (vote == challenger or lead == 0):
                     challenger = vote
                     lead += 1
@@ -155,7 +173,10 @@ class Events:
         self.state = np.zeros((design.groups, 4), np.int64)
 
     def __call__(self, firing: NDArray[np.uint8]) -> NDArray[np.uint16]:
-        packets = _decide(firing, self.labels, self.tick, self.leads, self.phase, self.state)
+        rounds = _eventful(firing.ravel(), firing.shape[1], self.tick, self.phase)
+        packets = _decide(
+            firing, rounds, self.labels, self.tick, self.leads, self.phase, self.state
+        )
         self.phase = (self.phase + len(firing)) % self.tick
         return packets
 

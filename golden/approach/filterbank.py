@@ -26,7 +26,8 @@ from pulsear.golden.stage import Frame, StageDesign, Weights
 BITS = 31  # two multipliers take 15 and 16 of them
 FRACTION = 14  # bits below the last of a 16-bit sample; one more on top is headroom
 INPUT_SHIFT = FRACTION - decimator.FRACTION
-LANES = 16
+MOST_CHANNELS = 64
+LANES = 8  # channels in a vector of the processor
 
 
 class Section(NamedTuple):
@@ -45,7 +46,7 @@ class Section(NamedTuple):
 class FilterBankDesign(StageDesign):
     component: ClassVar = "pulsear.hdl.approach.filterbank:FilterBank"
 
-    channels: tuple[tuple[Section, Section], ...] = Field(min_length=1, max_length=64)
+    channels: tuple[tuple[Section, Section], ...] = Field(min_length=1, max_length=MOST_CHANNELS)
     shift: int = Field(ge=12, le=15)
 
     @model_validator(mode="after")
@@ -92,7 +93,9 @@ class FilterBankDesign(StageDesign):
 
 
 class FilterBankParams(Frozen):
-    channels: int = param(13, "frequency channels, evenly spaced in log frequency", ge=2, le=64)
+    channels: int = param(
+        13, "frequency channels, evenly spaced in log frequency", ge=2, le=MOST_CHANNELS
+    )
     low: float = param(500.0, "centre of the lowest channel in Hz", ge=50)
     high: float = param(2000.0, "centre of the highest channel in Hz", ge=50)
     width: float = param(1.0, "3 dB bandwidth, in channel spacings", ge=0.25, le=4)
@@ -158,13 +161,11 @@ def _scaled(total: Int, shift: int) -> Int:
 
 
 @inline
-def _section(x: Int, k: NDArray, state: NDArray, n: int, c: int, shift: int) -> Int:
+def _section(x: Int, k: NDArray, state: NDArray, n: int, c: int, shift: int) -> None:
     band = np.int64(state[2 * n + 1, c])
     low = np.int32(state[2 * n, c] + _scaled(k[4 * n, c] * band, shift))
     push = np.int64(x) * k[4 * n + 1, c] + band * k[4 * n + 2, c] + np.int64(low) * k[4 * n + 3, c]
-    out = np.int32(band + _scaled(push, shift))
-    state[2 * n, c], state[2 * n + 1, c] = low, out
-    return out
+    state[2 * n, c], state[2 * n + 1, c] = low, np.int32(band + _scaled(push, shift))
 
 
 @kernel
@@ -172,19 +173,19 @@ def _filter(
     x: NDArray, coefficients: NDArray, states: NDArray, shift: int, channels: int
 ) -> NDArray:
     out = np.empty((len(x), channels), np.int32)
-    # LANES channels at a time, in fresh arrays of a fixed size: that compiles to vector code.
-    k, state = np.empty((8, LANES), np.int32), np.empty((4, LANES), np.int32)
-    for group in range(len(states)):
-        k[:], state[:] = coefficients[group], states[group]
-        first = group * LANES
-        used = min(LANES, channels - first)
-        for t in range(len(x)):
-            sample = np.int32(x[t] << INPUT_SHIFT)
-            for c in range(LANES):
-                _section(_section(sample, k, state, 0, c, shift), k, state, 1, c, shift)
-            for c in range(used):
-                out[t, np.uint64(first + c)] = state[3, c]
-        states[group] = state
+    # Fresh arrays of a fixed size, and whole vectors of channels: that compiles to vector code.
+    k, state = np.empty((8, MOST_CHANNELS), np.int32), np.empty((4, MOST_CHANNELS), np.int32)
+    k[:], state[:] = coefficients, states
+    padded = (channels + LANES - 1) // LANES * LANES
+    for t in range(len(x)):
+        sample = np.int32(x[t] << INPUT_SHIFT)
+        for c in range(padded):
+            _section(sample, k, state, 0, c, shift)
+        for c in range(padded):
+            _section(state[1, c], k, state, 1, c, shift)
+        for c in range(channels):
+            out[t, c] = state[3, c]
+    states[:] = state
     return out
 
 
@@ -193,10 +194,9 @@ class FilterBank:
 
     def __init__(self, design: FilterBankDesign) -> None:
         self.shift, self.channels = design.shift, len(design.channels)
-        k = np.array(design.channels, np.int32).reshape(-1, 8)
-        k = np.pad(k, ((0, -len(k) % LANES), (0, 0)))
-        self.coefficients = k.reshape(-1, LANES, 8).transpose(0, 2, 1).copy()
-        self.state = np.zeros((len(self.coefficients), 4, LANES), np.int32)
+        self.coefficients = np.zeros((8, MOST_CHANNELS), np.int32)
+        self.coefficients[:, : self.channels] = np.reshape(design.channels, (-1, 8)).T
+        self.state = np.zeros((4, MOST_CHANNELS), np.int32)
 
     def __call__(self, x: NDArray[np.int32]) -> NDArray[np.int32]:
         return _filter(x, self.coefficients, self.state, self.shift, self.channels)
