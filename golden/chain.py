@@ -12,7 +12,7 @@ from pulsear.golden.graph import INPUT, Graph
 from pulsear.golden.params import require
 from pulsear.golden.stage import Golden, Stage, Weights
 
-BLOCK = 12288  # inputs at a time, so that every stage's output stays in the processor's cache
+BLOCK = 8192  # inputs at a time, so that every stage's output stays in the processor's cache
 WORTH_A_CALL = 2048  # values; a stage with fewer waiting would spend its time on being called
 NOTHING = np.empty(0, np.int32)
 
@@ -33,6 +33,9 @@ class _Runner:
         self._no_port = f"{stage.name} does not have all of the ports {', '.join(self.streams)}"
         self.queues: list[list[NDArray]] = [[] for _ in stage.inputs]
         self.waiting = 0  # values, at all ports together
+        # Kept until the next replaces it. If every stage let go at once, the memory would return
+        # to the system after each block, and faulting it back in can double the time.
+        self.given: dict[str, NDArray] = {}
 
     def run(self) -> dict[str, NDArray]:
         """Give it all that waits, and return what it gives on each output port."""
@@ -40,9 +43,9 @@ class _Runner:
         for queue in self.queues:
             queue.clear()
         self.waiting = 0
-        given = result if isinstance(result, dict) else {"o": result}
-        require(self.streams.keys() <= given.keys(), self._no_port)
-        return given
+        self.given = result if isinstance(result, dict) else {"o": result}
+        require(self.streams.keys() <= self.given.keys(), self._no_port)
+        return self.given
 
 
 class Chain:

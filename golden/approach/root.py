@@ -65,19 +65,21 @@ def address(magnitude: NDArray[np.int64]) -> NDArray[np.int64]:
 
 # A float32 holds a magnitude exactly, and its top bits are the exponent and the leading digits.
 FLOAT_SHIFT = 24 - MANTISSA_BITS
+STRETCH = 2048  # values at a time, so that they stay in the processor's nearest cache
 
 
 @kernel
 def _root(x: NDArray, table: NDArray) -> NDArray[np.int16]:
-    magnitude = np.empty(len(x), np.float32)
-    for n in range(len(x)):  # the one's complement needs no adder
-        magnitude[n] = np.int32(np.int32(x[n] ^ (x[n] >> 31)) >> DROPPED)
+    out, magnitude = np.empty(len(x), np.int16), np.empty(STRETCH, np.float32)
     index = magnitude.view(np.uint32)
-    for n in range(len(x)):
-        index[n] = index[n] >> FLOAT_SHIFT << 1 | (x[n] < 0)
-    out = np.empty(len(x), np.int16)
-    for n in range(len(x)):
-        out[n] = table[index[n]]
+    for start in range(0, len(x), STRETCH):
+        values, roots = x[start : start + STRETCH], out[start : start + STRETCH]
+        for n in range(len(values)):  # the one's complement needs no adder
+            magnitude[n] = np.int32(np.int32(values[n] ^ (values[n] >> 31)) >> DROPPED)
+        for n in range(len(values)):
+            index[n] = index[n] >> FLOAT_SHIFT << 1 | (values[n] < 0)
+        for n in range(len(values)):
+            roots[n] = table[index[n]]
     return out
 
 
