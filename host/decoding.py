@@ -94,6 +94,9 @@ class Decoder:
         self._codec = self._track.codec_context
         require(self._codec, f"{self.name}: its sound is in an unknown encoding")
         self._format, self._encoding = self._container.format.name, self._codec.name
+        # In a WAV, AMR and NMS ADPCM have the same tag, and FFmpeg would hear the latter as noise.
+        ambiguous = self._wav and self._encoding == "amrnb"
+        require(not ambiguous, f"{self.name}: its sound is in an unknown encoding")
         if self._encoding == "flac":
             self._codec.options = {"err_detect": "crccheck+explode"}
         self._tick = float(self._track.time_base)  # seconds in the unit of the packets' times

@@ -284,3 +284,9 @@ def test_no_file_in_a_folder_is_passed_over_without_a_word(caplog):
     assert caplog.messages == [
         "top: passed over, as hidden or not sound: b.xyz, loop, ._a.wav, .old"
     ]
+
+
+def test_an_encoding_that_ffmpeg_would_take_for_another_is_refused(tmp_path):
+    soundfile.write(tmp_path / "a.wav", np.zeros(8000), 8000, "NMS_ADPCM_16")
+    with pytest.raises(InputError, match="unknown encoding"):
+        audio.read(tmp_path / "a.wav", 8000)
