@@ -1,16 +1,19 @@
-"""How well foreign sounds are ranked as rare, on seconds that the map has not seen.
+"""How many foreign sounds raise an event, and how many plain seconds are flagged.
 
     python benchmarks/soundscape_rarity.py DATA
 
 DATA holds soundscape/forest, soundscape/traffic and street/test.csv. Everything goes through sound
-files and the public functions, with the default settings.
+files and the public functions, with the default settings. A map learns every other 10 s of a place,
+and the rest is scored. Only the learnt half, and street/train.csv, may be used to tune anything.
 """
 
 import csv
 import logging
 import sys
 import tempfile
+from itertools import product
 from pathlib import Path
+from typing import Any, NamedTuple
 
 import numpy as np
 import soundfile
@@ -24,6 +27,11 @@ RATE, CLIP_S, BURST_S, MIXES = 16_000, 10, 3, 3
 # Sounds that a forest has of its own are not foreign to it.
 NATURAL = {"chirping_birds", "crow", "insects", "crickets", "frog"}
 NATURAL |= {"rain", "wind", "thunderstorm", "ambience"}
+# Each place's goal, and its foreign sounds: their source, and whether the level is kept as it was.
+PLACES = {
+    "forest": (0.85, [("siren", False), ("other", False), ("vehicle", False)]),
+    "traffic": (0.5, [("siren", False), ("other", False), ("siren", True)]),
+}
 
 
 def auc(high: list[float], low: list[float]) -> float:
@@ -56,33 +64,48 @@ def saved(folder: Path, sounds: list[NDArray]) -> list[Path]:
     return files
 
 
+class Found(NamedTuple):
+    """What became of one foreign sound."""
+
+    seconds: list[dict[str, Any]]  # in which it is on
+
+    @property
+    def raised(self) -> bool:
+        return any(second["rare"] for second in self.seconds)
+
+
+def show(name: str, sounds: list[Found], plain: list[dict[str, Any]]) -> None:
+    seconds = [second for sound in sounds for second in sound.seconds]
+    ranks = [auc(*([s[key] for s in x] for x in (seconds, plain))) for key in ("distance", "laeq")]
+    print(
+        f"  {name:24} {len(sounds):6} {np.mean([sound.raised for sound in sounds]):7.1%}"
+        f" {np.mean([second['rare'] for second in seconds]):8.1%} {ranks[0]:6.3f} {ranks[1]:9.3f}"
+    )
+
+
 def main(data: Path, scratch: Path) -> None:
     with (data / "street" / "test.csv").open() as file:
         rows = [row for row in csv.DictReader(file) if row["kind"] not in NATURAL]
     rng = np.random.default_rng(0)
-    print("place    foreign  mixed in        seconds    AUC  by level  flagged  plain flagged")
-    for place, sources in ("forest", ["siren", "other", "vehicle"]), ("traffic", ["siren"]):
+    for place, (goal, kinds) in PLACES.items():
         every = clips(data / "soundscape" / place)
         model, unseen = api.soundscape.train(saved(scratch, every[::2])).model, every[1::2]
         plain = api.soundscape.seconds(saved(scratch, unseen), model)
-        matched = place == "traffic"
-        for source, length in ((s, n) for s in sources for n in (BURST_S, CLIP_S)):
+        flagged = sum(second["rare"] for second in plain)
+        print(f"{place}: {flagged} of {len(plain)} plain seconds are flagged (goal: 2% at most)")
+        print(f"  {'mixed in':24} sounds  raised  seconds    AUC  by level")
+        everything = []
+        for (source, matched), length in product(kinds, (BURST_S, CLIP_S)):
             files = [row["file"] for row in rows if row["source"] == source]
             found = []
             for clip in unseen * MIXES:
                 sound = audio.read(data / "street" / rng.choice(files), RATE, 30 * RATE)
                 mixed, on = mix(clip, sound, rng.integers(CLIP_S - length + 1), length, matched)
                 seconds = api.soundscape.seconds(saved(scratch, [mixed]), model)
-                found += [seconds[at] for at in on]
-            scores = [
-                auc(*([r[k] for r in x] for x in (found, plain))) for k in ("distance", "laeq")
-            ]
-            flagged = [np.mean([row["rare"] for row in x]) for x in (found, plain)]
-            how = f"{length} s{', matched' * matched}"
-            print(
-                f"{place:8} {source:8} {how:15} {len(found):7} {scores[0]:6.3f} {scores[1]:9.3f}"
-                f" {flagged[0]:8.1%} {flagged[1]:14.1%}"
-            )
+                found.append(Found([seconds[at] for at in on]))
+            show(f"{source}, {length} s{', matched' * matched}", found, plain)
+            everything += found
+        show(f"all (goal: {goal:.0%} raised)", everything, plain)
 
 
 if __name__ == "__main__":

@@ -35,6 +35,7 @@ def analyse(
 ) -> dict[str, Any]:
     """The acoustic summary: `typical` sounds, the 1,000 rarest `events`, `hours` and `notes`.
 
+    If there are fewer than five events, `unusual` ranks the next most unusual moments after them.
     `report` names an HTML file to write. `on_seconds` is given the rows of `seconds`, up to an hour
     at a time. A second is rare beyond the distance `threshold`. That and the calibration are the
     map's unless given. The other options are those of `train`.
@@ -67,6 +68,7 @@ def analyse(
         "typical": [row for row, _ in summary.typical()],
         "events": events,
         "event_count": summary.event_count,
+        "unusual": [row for row, _ in summary.runners_up()],
         "hours": summary.by_hour(),
         "notes": timeline.notes,
     }

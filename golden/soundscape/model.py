@@ -35,7 +35,7 @@ class MapParams(Frozen):
     columns: int = param(10, "of nodes", ge=3, le=LONGEST_SIDE)
     radius: float = param(0.25, "the last neighbourhood's sigma", RETRAINING, ge=0.1, le=2)
     habituation: int = param(
-        12, "how many of a place's usual variations to damp", RETRAINING, ge=0, le=128
+        20, "how many of a place's usual variations to damp", RETRAINING, ge=0, le=128
     )
 
     @model_validator(mode="after")

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
+from scipy.ndimage import maximum_filter1d
 
 from pulsear.golden.chain import in_blocks
 from pulsear.golden.kernel import kernel
@@ -20,13 +21,16 @@ FIRST_SAMPLE = 1024  # vectors in the first epoch; the last has them all
 ROWS = 2048  # at a time, to stay in the cache
 FOLDS = 6
 STRETCHES = 4  # of time in each fold: long enough to be news, and spread over the day
+SHORTEST_STRETCH = 10  # seconds
+# A sound lasts. So the seconds beside a stretch are kept from its map too, or they give it away.
+GUARD = 5
 FOLD_SAMPLE = 6000
 LEAST_SECONDS = 2
 START_QUANTILE, STOP_QUANTILE = 0.75, 0.25  # T1 and T2, among the held-out distances
-# A second is rare if it is beyond the tail of those distances and well clear of their bulk. The
-# tail bounds false flags where sound is eventful. The bulk does so where there are too few
-# stretches to show a tail, and a few foreign sounds cannot move it.
-RARE_QUANTILE, BULK_QUANTILES, FENCE = 0.98, (0.5, 0.9), 1.5
+# A second is rare if it is in the tail of those distances, which bounds false flags, and so many
+# times their median, so that a steady place has none. The aim is 2% of new seconds; the tail is
+# thinner than that, since the final map leaves it out and so is a little further from its like.
+RARE_QUANTILE, OVER_MEDIAN = 0.985, 2
 LEAST_RARE = 4 * som.SIZE  # two steps of every byte: anything less is rounding
 
 
@@ -92,20 +96,21 @@ def _fit(features: NDArray, rows: NDArray, params: Params, rng: Generator) -> Fi
 def held_out(features: NDArray[np.int16], params: Params, rng: Generator) -> NDArray[np.int32]:
     """Each second's squared distance from a map that was not trained on its stretch of time."""
     folds = min(FOLDS, len(features))
-    stretches = min(FOLDS * STRETCHES, max(folds, len(features) // 30))
+    stretches = min(FOLDS * STRETCHES, max(folds, len(features) // SHORTEST_STRETCH))
     fold = np.arange(len(features)) * stretches // len(features) % folds
     squared = np.empty(len(features), np.int32)
+    guard = min(GUARD, len(features) // (2 * stretches))
     for k in range(folds):
-        others = features[_thinned(np.flatnonzero(fold != k), FOLD_SAMPLE)]
+        near = maximum_filter1d(fold == k, 2 * guard + 1)
+        others = features[_thinned(np.flatnonzero(~near), FOLD_SAMPLE)]
         fitted = _fit(others, np.arange(len(others)), params, rng)
         squared[fold == k] = fitted.least(features[fold == k])
     return squared
 
 
 def rare_threshold(squared: NDArray[np.int32]) -> int:
-    tail, middle, edge = np.quantile(np.sqrt(squared), [RARE_QUANTILE, *BULK_QUANTILES])
-    fence = edge + FENCE * (edge - middle)
-    return int(np.clip(max(tail, fence) ** 2, LEAST_RARE, som.BEST - 1))
+    tail, median = np.quantile(np.sqrt(squared), [RARE_QUANTILE, 0.5])
+    return int(np.clip(max(tail, OVER_MEDIAN * median) ** 2, LEAST_RARE, som.BEST - 1))
 
 
 def train(features: NDArray[np.int16], params: Params, bands: range, seed: int = 0) -> Model:

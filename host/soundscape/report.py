@@ -60,8 +60,10 @@ def write(path: PathLike, summary: Summary, document: Mapping[str, Any]) -> None
         ]
 
     typical, events = cards(summary.typical()), cards(summary.ranked()[:MOST_EVENTS])
+    unusual = cards(summary.runners_up())
     kinds = {unit: row["rank"] for row in typical for unit in row["units"]}
-    heard = [level for row in typical + events for level in row["spectrum"] if level is not None]
+    shown = typical + events + unusual
+    heard = [level for row in shown for level in row["spectrum"] if level is not None]
     top = int(-(-max(heard, default=0) // 10) * 10)
     days = _days(document["hours"])
     text = resources.files(__package__).joinpath("report.html").read_text("utf-8")
@@ -70,6 +72,7 @@ def write(path: PathLike, summary: Summary, document: Mapping[str, Any]) -> None
         document,
         typical=typical,
         events=events,
+        unusual=unusual,
         places=model.grid.places().round(2).tolist(),
         grid=model.grid,
         kinds=kinds,

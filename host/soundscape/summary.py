@@ -19,6 +19,9 @@ from pulsear.host.soundscape.source import Source
 MOST_EVENTS = 1000  # the rest are only counted
 MOST_TYPICAL = 6
 PAUSE = 2  # usual seconds that may lie within one event
+LEAST_RANKED = 5  # if there are fewer events, unusual moments make up the number
+APART = 5  # seconds, at least, between such a moment and any other, or an event
+MOST_UNUSUAL = LEAST_RANKED * 4 * APART  # candidates, since many lie beside one another
 
 
 class Second(NamedTuple):
@@ -51,6 +54,19 @@ class Event:
     count: int = field(compare=False, default=0)  # of rare seconds
     power: Any = field(compare=False, default=0.0)  # summed over them
 
+    def is_apart_from(self, other: "Event") -> bool:
+        return max(-self.minus_start - other.end, -other.minus_start - self.end) >= APART
+
+    def row(self, rank: int) -> dict[str, Any]:
+        return {
+            "rank": rank,
+            **self.first.place(),
+            "duration_s": self.end + self.minus_start + 1,
+            "distance": round(float(som.distance(self.least)), 2),
+            "unit": int(self.peak.squared.argmin()),
+            **_spectrum(self.power, self.count),
+        }
+
 
 def _spectrum(power: NDArray, count: float) -> dict[str, Any]:
     levels = bands.decibels(power / count)
@@ -78,6 +94,7 @@ class Summary:
         self.hours: dict[int, NDArray] = defaultdict(lambda: np.zeros(3))  # seconds, rare, power
         self.events: list[Event] = []  # a heap
         self.open: Event | None = None
+        self.unusual: list[Event] = []  # single seconds that are not rare, the furthest first
 
     def add(self, found: Matched) -> None:
         block, usual = found.block, ~found.rare
@@ -104,8 +121,17 @@ class Summary:
             elif least > event.least:
                 event.least, event.peak = least, Second.of(found, at)
             event.end, event.count, event.power = number, event.count + 1, event.power + power[at]
+        self._keep_unusual(found, power)
         self.seconds, self.last_gap = self.seconds + len(usual), int(last_gap[-1])
         self.rare += int(found.rare.sum())
+
+    def _keep_unusual(self, found: Matched, power: NDArray) -> None:
+        usual = np.flatnonzero(~found.rare)
+        for at in usual[np.argsort(-found.least[usual], kind="stable")[:MOST_UNUSUAL]].tolist():
+            number, second = self.seconds + at, Second.of(found, at)
+            least = int(found.least[at])
+            self.unusual.append(Event(least, -number, second, second, number, 1, power[at]))
+        self.unusual = heapq.nlargest(MOST_UNUSUAL, self.unusual)
 
     def _close(self) -> None:
         if self.open:
@@ -116,20 +142,18 @@ class Summary:
     def ranked(self) -> list[tuple[dict[str, Any], Second]]:
         """Each event, the rarest first, and its rarest second."""
         self._close()
-        return [
-            (
-                {
-                    "rank": rank,
-                    **event.first.place(),
-                    "duration_s": event.end + event.minus_start + 1,
-                    "distance": round(float(som.distance(event.least)), 2),
-                    "unit": int(event.peak.squared.argmin()),
-                    **_spectrum(event.power, event.count),
-                },
-                event.peak,
-            )
-            for rank, event in enumerate(sorted(self.events, reverse=True), 1)
-        ]
+        events = sorted(self.events, reverse=True)
+        return [(event.row(rank), event.peak) for rank, event in enumerate(events, 1)]
+
+    def runners_up(self) -> list[tuple[dict[str, Any], Second]]:
+        """The most unusual moments that are not rare, if there are few events to listen to."""
+        self._close()
+        chosen = list(self.events)
+        for moment in self.unusual:
+            if len(chosen) < LEAST_RANKED and all(map(moment.is_apart_from, chosen)):
+                chosen.append(moment)
+        ranked = list(enumerate(chosen, 1))[len(self.events) :]
+        return [(moment.row(rank), moment.peak) for rank, moment in ranked]
 
     def typical(self) -> list[tuple[dict[str, Any], Second]]:
         """Units with like spectra as one sound, the commonest first, and an example of each."""

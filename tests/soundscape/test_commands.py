@@ -74,6 +74,22 @@ def test_events_are_merged_and_ranked_in_the_table_and_the_csv(analyse):
     assert "Events: 1." in analyse(ODD_NAME, "--threshold", between)[1]
 
 
+def test_the_most_unusual_moments_are_ranked_when_none_is_rare(analyse, tmp_path):
+    never = ODD_NAME, "--threshold", 40
+    rows = list(csv.DictReader(io.StringIO(analyse(*never, "--format", "csv")[1])))
+    times = [int(row["time_s"]) for row in rows if row["kind"] == "unusual"]
+    assert times[0] in range(20, 24) and times[1] in (5, 6) and min(np.diff(sorted(times))) >= 5
+    assert "that are not rare" in analyse(*never, "--report", tmp_path / "r.html")[1]
+    cards = (tmp_path / "r.html").read_text().split('<article class="unusual"')[1:]
+    assert len(cards) == len(times) and all("<audio" in card.split("</div>")[0] for card in cards)
+
+
+def test_unusual_moments_follow_the_events_and_are_not_part_of_them(place):
+    found = api.soundscape.analyse(place / ODD_NAME, place / "map.npz")
+    assert [row["rank"] for row in found["events"] + found["unusual"]][:3] == [1, 2, 3]
+    assert {row["time_s"] for row in found["unusual"]} <= {0, *range(11, 16), 28, 29}
+
+
 def test_the_calibration_shifts_levels_and_stays_with_the_map(place):
     model = api.soundscape.train(place / "usual.wav", calibration=80).model
     kept, given = (

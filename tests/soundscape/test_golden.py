@@ -76,14 +76,16 @@ def test_features_in_any_split(rng, cut):
     assert whole[-1] / ONE == pytest.approx(expected, abs=0.005)
 
 
-def test_habituation_damps_what_varies_most_and_keeps_the_rest():
+def test_habituation_damps_what_like_seconds_differ_in_and_keeps_the_rest():
     rng = np.random.default_rng(0)
-    usual, strange = np.linalg.qr(rng.normal(size=(SIZE, 2)))[0].T
-    features = 5000 + rng.normal(0, 30, (3000, SIZE)) + rng.normal(0, 9000, (3000, 1)) * usual
-    fitted = habituation.fit(features.astype(np.int16), 4)
+    strange, night, *usual = np.linalg.qr(rng.normal(size=(SIZE, 8)))[0].T
+    features = 5000 + rng.normal(0, 30, (3000, SIZE)) + rng.normal(0, 3000, (3000, 6)) @ usual
+    features[:1500] += 30_000 * night
+    fitted = habituation.fit(features.astype(np.int16), 6)
     assert fitted(features.astype(np.int16)).std() == pytest.approx(habituation.SPREAD, rel=0.03)
-    probes = fitted((fitted.centre + 3000 * np.array([usual, strange])).astype(np.int16))
-    assert 20 * np.linalg.norm(probes[0]) < np.linalg.norm(probes[1])
+    probes = fitted((fitted.centre + 30_000 * np.array([usual[0], strange, night])).astype("i2"))
+    damped, kept, between_states = np.linalg.norm(probes, axis=1)
+    assert 10 * damped < kept == pytest.approx(between_states, rel=0.05)
 
 
 def test_a_node_has_six_neighbours_but_at_the_edges():
@@ -184,3 +186,19 @@ def test_a_foreign_sound_in_the_training_input_stays_rare():
         training.least_squared(model.habituation(features), model.weights) > model.thresholds.rare
     )
     assert rare[700:712].all() and rare.mean() < 0.05
+
+
+def test_a_sound_that_straddles_two_stretches_is_news_in_both():
+    """Or the map that learnt one half would find the other half usual."""
+    levels = np.random.default_rng(0).normal(50, 1, (120, 28))
+    levels[56:64, 15] += 15
+    params = Params().changed(SMALL)
+    squared = training.held_out(Features(params.features)(levels), params, np.random.default_rng(0))
+    assert squared[56:64].min() > np.delete(squared, range(56, 64)).max()
+
+
+def test_an_eventful_place_flags_its_tail_and_a_steady_one_nothing():
+    spread = np.random.default_rng(0).normal(size=10_000)
+    eventful, steady = ((1e5 * np.exp(width * spread)).astype(np.int32) for width in (1, 0.2))
+    assert (eventful > training.rare_threshold(eventful)).mean() == pytest.approx(0.015, abs=0.001)
+    assert training.rare_threshold(steady) > steady.max()

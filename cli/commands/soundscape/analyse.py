@@ -29,8 +29,8 @@ def print_csv(summary: dict[str, Any]) -> None:
 
     keys = "rank", *PLACE, "duration_s", "share", "distance", "unit", "laeq", "peak_hz"
     click.echo(csv_line(["kind", *keys, *(f"{hz:g} Hz" for hz in NOMINAL)]))
-    for kind, rows in ("rare", summary["events"]), ("typical", summary["typical"]):
-        for row in rows:
+    for kind, key in ("rare", "events"), ("unusual", "unusual"), ("typical", "typical"):
+        for row in summary[key]:
             click.echo(csv_line([kind, *map(row.get, keys), *row["spectrum"]]))
 
 
@@ -41,6 +41,7 @@ def print_summary(summary: dict[str, Any]) -> None:
     for title, rows, keys in (
         ("Typical sounds, and an example of each", summary["typical"], ["share"]),
         (f"Rare events{more}", summary["events"][:SHOWN_EVENTS], ["duration_s", "distance"]),
+        ("The most unusual moments that are not rare", summary["unusual"], ["distance"]),
     ):
         if rows:
             keys = ["rank", *keys, "laeq", "peak_hz", *PLACE]
