@@ -54,7 +54,8 @@ def _note(rng: Generator, samples: int, rate: int, pitch: float, glide: float) -
     time = np.arange(samples) / rate
     octaves = glide * wander(rng, samples, rate, log_uniform(rng, 2, 12))
     octaves += glide * rng.uniform(0, 0.3) * np.sin(2 * np.pi * rng.uniform(4, 9) * time)
-    harmonics = np.arange(1, 40) ** -rng.uniform(0.3, 3)
+    like_a_horn = not glide and 140 < pitch < 700  # a buzzing one would be just that
+    harmonics = np.arange(1, 40) ** -rng.uniform(2 if like_a_horn else 0.3, 3)
     return tone(np.minimum(pitch * 2**octaves, rate / 2.2), rate, harmonics)
 
 

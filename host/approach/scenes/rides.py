@@ -16,6 +16,15 @@ PASS_SECONDS = 15  # that a car is rendered for, on each side of its closest poi
 REFERENCE_METRES = 7.5  # at which a vehicle's noise is stated
 
 
+def arrivals(rng: Generator, seconds: float, per_minute: float, closest: float) -> list[float]:
+    """When vehicles pass, in s. None follows within `closest` s, and queues form by chance."""
+    spare = max(60 / per_minute - closest, 0)
+    times = [rng.uniform(0, closest + spare)]
+    while times[-1] < seconds:
+        times.append(times[-1] + closest + rng.gamma(1.5, spare / 1.5))
+    return times[:-1]
+
+
 @dataclass(frozen=True)
 class Ride:
     """Levels are in dB(A). The defaults are a town street, heard through a foam windshield."""

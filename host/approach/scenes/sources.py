@@ -1,4 +1,4 @@
-"""Sirens and vehicles, as they sound from close by. Each call draws another one, of unit power."""
+"""Sirens, horns and vehicles, as they sound from close by. Each call draws another one."""
 
 import numpy as np
 from numpy.random import Generator
@@ -17,7 +17,7 @@ from pulsear.host.approach.scenes.signals import (
 )
 
 # Seconds per cycle of the sweeping sirens.
-SWEEPS = {"wail": (2.5, 8.0), "yelp": (0.2, 0.45), "mechanical": (6.0, 20.0)}
+SWEEPS = {"wail": (2.0, 8.0), "yelp": (0.16, 0.5), "mechanical": (6.0, 20.0)}
 # The notes of a cycle in Hz, with 0 for a rest, and its length in seconds.
 TUNES = {
     "hi-lo": ((950, 720), 1.0),  # Britain, North America
@@ -46,8 +46,11 @@ def _pitch(rng: Generator, pattern: str, time: Wave) -> Wave:
         cycle < rising, rng.uniform(0.1, 8 if pattern == "mechanical" else 3), rng.uniform(0.1, 3)
     )
     part = np.expm1(-bend * part) / np.expm1(-bend)
-    low = rng.uniform(300, 600) if pattern == "mechanical" else rng.uniform(500, 800)
-    return low * (1 + rng.uniform(0.8, 1.7) * np.where(cycle < rising, part, 1 - part))
+    if pattern != "mechanical" and rng.random() < 0.3:  # a synthesiser's sweep has no corners
+        part = np.sin(np.pi / 2 * np.where(cycle < rising, cycle / rising, (1 - cycle) / (1 - rising)))
+        part = np.where(cycle < rising, part**2, 1 - part**2)
+    low = rng.uniform(300, 600) if pattern == "mechanical" else rng.uniform(450, 850)
+    return low * (1 + rng.uniform(0.6, 1.7) * np.where(cycle < rising, part, 1 - part))
 
 
 def echoes(rng: Generator, sound: Wave, rate: int) -> Wave:
@@ -70,6 +73,45 @@ def siren(rng: Generator, samples: int, rate: int, pattern: str = "wail") -> Wav
     resonances = ripple(rng, rng.uniform(1, 4), 3)
     sound = filtered(sound, rate, lambda hz: horn(hz) + resonances(hz))
     return sound / (sound.std() + 1e-12)
+
+
+def _toots(rng: Generator, time: Wave) -> tuple[Wave, Wave]:
+    """Whether the button is down at each time, and for how long it has been. It is at first."""
+    count = rng.choice([1, 2, 3, 6], p=[0.55, 0.25, 0.12, 0.08])
+    usual = log_uniform(rng, 0.15, 2.5) if count == 1 else log_uniform(rng, 0.1, 0.5)
+    lengths = usual * 2 ** rng.normal(0, 0.4, count)
+    starts = np.append(0, np.cumsum(lengths + rng.uniform(0.05, 0.25, count))[:-1])
+    toot = np.searchsorted(starts, time, "right") - 1
+    since = time - starts[toot]
+    return since < lengths[toot], since
+
+
+def horn(rng: Generator, samples: int, rate: int) -> Wave:
+    """One or more toots from the start, with a peak of 1.
+
+    A car has one or two buzzing diaphragms about a third apart, and a lorry has lower air horns.
+    A disc horn rings near 3 kHz, and a trumpet is strongest in its first few harmonics.
+    """
+    down, since = _toots(rng, np.arange(samples) / rate)
+    lorry, disc = rng.random() < 0.15, rng.random() < 0.5
+    lowest = log_uniform(rng, 150, 320) if lorry else log_uniform(rng, 310, 520)
+    ratios = [1, rng.uniform(1.15, 1.3), rng.uniform(1.42, 1.55)]
+    settling = 1 - rng.uniform(-0.01, 0.06) * np.exp(-since / log_uniform(rng, 0.01, 0.05))
+    order, sound = np.arange(1, 50), np.zeros(samples)
+    for ratio in ratios[: rng.integers(1, 4) if lorry else rng.choice([1, 2, 2])]:
+        pitch = lowest * ratio * settling * (1 + 0.002 * wander(rng, samples, rate, 10))
+        harmonics = order ** -rng.uniform(0, 1.1) * amplitude(rng.normal(0, 4, len(order)))
+        phases = np.exp(2j * np.pi * rng.random(len(order)))
+        sound += tone(pitch, rate, harmonics * phases) * amplitude(rng.normal(0, 3))
+    keep = np.exp(-1 / (log_uniform(rng, 0.004, 0.025) * rate))
+    sound *= signal.lfilter([1 - keep], [1, -keep], down)
+    body = hump(log_uniform(rng, 400, 2800), rng.uniform(0, 10), rng.uniform(3, 14))
+    centre, ring = log_uniform(rng, 2000, 3800), rng.uniform(6, 22) * (disc and not lorry)
+    width = rng.uniform(0.1, 0.35)
+    sound = filtered(
+        sound, rate, lambda hz: body(hz) + ring * np.exp(-np.square(np.log2(hz / centre) / width))
+    )
+    return sound / (abs(sound).max() + 1e-12)
 
 
 def engine(rng: Generator, samples: int, rate: int) -> Wave:

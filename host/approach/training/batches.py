@@ -1,65 +1,66 @@
-"""The scenes of each update, as tensors."""
+"""The scenes of each update, side by side in lanes."""
 
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-import joblib
 import numpy as np
-import torch
+from numpy.random import default_rng
 from numpy.typing import NDArray
-from torch import Tensor
-from torch.utils.data import DataLoader, Dataset
 
 from pulsear.host.approach.training.mixer import Mixer
+from pulsear.host.approach.training.targets import Answers
 
-LANES = 32  # scenes in a batch: half from a reset, half going on from the last batch's state
-ROUNDS = 10
-MEMORY = 0.6  # of the blame, from one round to the next
+LANES = 16
+SECONDS = 7.0  # of a lane in one update
+LENGTHS = 1, 1, 1, 1, 2, 2, 4  # of a scene, in updates; the neurons' state carries over
+ROUND = 500  # updates between two reckonings of the blame
+MEMORY = 0.8  # of the blame, from one round to the next
 PRIOR = 100  # steps of the usual blame that every piece starts with
-FEW = 100  # updates that are not worth other processes for the mixing
 
 Features = Callable[[NDArray[np.int16]], NDArray]  # from a scene's counts to a network's input
 
 
 class Batch(NamedTuple):
-    """Each is (steps, lanes, ...)."""
+    """All but `fresh` are (steps, lanes, ...)."""
 
-    inputs: Tensor
-    allowed: Tensor
-    piece: Tensor
+    inputs: NDArray
+    answers: Answers
+    piece: NDArray[np.int64]
+    fresh: NDArray[np.bool_]  # the lanes that begin at a reset
 
 
-class Batches(Dataset[Batch]):
-    """Each batch has its own seed, so it is the same whichever process mixes it.
-
-    They come in rounds. Each round has more of the sounds that were `blamed` in those before it.
-    """
+class Batches:
+    """They come in rounds. Each has more of the sounds that were `blamed` in those before it."""
 
     def __init__(self, mixer: Mixer, features: Features, count: int, seed: int) -> None:
         self.mixer, self.features, self.count, self.seed = mixer, features, count, seed
         self.lanes = LANES
-        self.blame, self.heard = np.zeros((2, len(mixer.kind_of) + 1))  # the last is for no piece
+        self.blame, self.heard = np.zeros((2, len(mixer.pools.kind_of) + 1))  # the last is no piece
 
-    def blamed(self, pieces: Tensor, false_sirens: Tensor) -> None:
-        numbers = pieces.numpy().ravel()
-        np.add.at(self.blame, numbers, false_sirens.double().numpy().ravel())
-        np.add.at(self.heard, numbers, 1)
+    def blamed(self, pieces: NDArray[np.int64], false_alerts: NDArray[np.floating]) -> None:
+        np.add.at(self.blame, pieces.ravel(), false_alerts.ravel().astype(float))
+        np.add.at(self.heard, pieces.ravel(), 1.0)
+
+    def _lane(self, number: int) -> Iterator[tuple]:
+        rng, steps = default_rng((self.seed, number)), round(SECONDS * self.mixer.ear.step_rate)
+        while True:
+            scene = self.mixer.scene(rng, steps * LENGTHS[rng.integers(len(LENGTHS))])
+            inputs = self.features(scene.counts)
+            for at in range(0, len(inputs), steps):
+                part = slice(at, at + steps)
+                yield inputs[part], scene.answers[part], scene.piece[part], at == 0
 
     def __iter__(self) -> Iterator[Batch]:
-        workers = min(joblib.cpu_count() - 1, 2) * (self.count > FEW)
-        for indices in np.array_split(np.arange(self.count), min(ROUNDS, self.count)):
-            yield from DataLoader(self, None, sampler=indices.tolist(), num_workers=workers)
-            usual = self.blame[:-1].sum() / (self.heard[:-1].sum() + 1)
-            self.mixer.stress((self.blame + PRIOR * usual) / (self.heard + PRIOR))
-            self.blame *= MEMORY
-            self.heard *= MEMORY
+        lanes = [self._lane(n) for n in range(self.lanes)]
+        for done in range(1, self.count + 1):
+            *parts, fresh = zip(*map(next, lanes), strict=True)
+            inputs, answers, piece = (np.stack(part, 1) for part in parts)
+            yield Batch(inputs, answers, piece, np.array(fresh))
+            if done % ROUND == 0:
+                usual = self.blame[:-1].sum() / (self.heard[:-1].sum() + 1)
+                self.mixer.pools.stress((self.blame + PRIOR * usual) / (self.heard + PRIOR))
+                self.blame *= MEMORY
+                self.heard *= MEMORY
 
     def __len__(self) -> int:
         return self.count
-
-    def __getitem__(self, index: int) -> Batch:
-        scenes = [
-            self.mixer.scene((self.seed, index, n), n < self.lanes // 2) for n in range(self.lanes)
-        ]
-        rows = [(self.features(s.counts)[-len(s.piece) :], s.allowed, s.piece) for s in scenes]
-        return Batch(*(torch.from_numpy(np.stack(part, 1)) for part in zip(*rows, strict=True)))

@@ -2,82 +2,81 @@
 
 import logging
 import time
-from typing import Any
+from collections.abc import Sequence
 
 import numpy as np
-import torch
-from torch import nn
-from torch.nn import functional
+from numpy.typing import NDArray
 
 from pulsear.host import jobs
 from pulsear.host.approach.training import losses
-from pulsear.host.approach.training.batches import Batches
-from pulsear.host.approach.training.muon import Muon
+from pulsear.host.approach.training.batches import Batch, Batches
+from pulsear.host.approach.training.groups import Group
+from pulsear.host.approach.training.network import Array, Network, ReadOut
+from pulsear.host.approach.training.optimisers import Optimiser
 
-RATE, READ_OUT_RATE = 3e-3, 4e-2  # a read-out that learns alone needs much larger weights
-ANCHOR = 0.3  # pulls an added class towards no event, so that it yields to the trained ones
+RATE, READ_OUT_RATE = 6e-3, 3e-2  # a read-out that learns alone needs much larger weights
 KINDS = 0.3  # weight of telling the kinds of sound apart, which keeps the features general
+FIRING = 0.225  # the share of hidden neurons that should fire on a step
 REPORTS = 10
 
 log = logging.getLogger(__name__)
 
 
-def descend(network: Any, batches: Batches, kept: int = 0) -> None:
-    """Train `network` in place. With `kept` classes, only the read-out of the later ones learns."""
-    torch.set_num_threads(1)  # sums then come in one order, whatever the machine's cores
-    classes, count = batches.mixer.classes, len(batches)
-    kinds = nn.Linear(network.width, len(batches.mixer.kinds))
-    nn.init.zeros_(kinds.weight), nn.init.zeros_(kinds.bias)
-    named = dict(network.named_parameters())
-    for name, value in named.items():
-        if kept and "readout" in name:  # its first rows are the gate, no event and those kept
-            value.register_hook(lambda grad: grad.index_fill(0, torch.arange(kept + 2), 0))
-        else:
-            value.requires_grad_(not kept)
-    trained = {name: value for name, value in named.items() if value.requires_grad}
-    matrices = {n: v for n, v in trained.items() if v.dim() == 2 and "readout" not in n}
-    rate = READ_OUT_RATE if kept else RATE
-    groups = [
-        {"params": [value], "lr": rate * (4 if "rate" in name else 0.3 if "bias" in name else 1)}
-        for name, value in [*trained.items(), *kinds.named_parameters()]
-        if name not in matrices
-    ]
-    optimisers: list[torch.optim.Optimizer] = [torch.optim.Adam(groups, betas=(0.9, 0.98))]
-    if matrices:
-        optimisers.append(Muon(matrices.values(), RATE))
-    schedules = [
-        torch.optim.lr_scheduler.LambdaLR(o, lambda n: min((n + 1) / 30, 1, 1.4 * (1 - n / count)))
-        for o in optimisers
-    ]
-    kind_of = torch.from_numpy(np.append(batches.mixer.kind_of, -1))
-    lanes, recent, began = batches.lanes, [], time.monotonic()
-    states = network.rest(lanes)
+class Thrift:
+    """The price of a firing. It rises for as long as too many neurons fire."""
+
+    def __init__(self) -> None:
+        self.usual = 0.0
+
+    def __call__(self, firing: float, progress: float) -> float:
+        # The limit comes in slowly, since a neuron that is silenced at once learns nothing.
+        excess = firing - FIRING - 0.2 * max(0, 1 - progress / 0.3)
+        self.usual = max(0, self.usual + 0.02 * excess)
+        return max(0, self.usual + 4 * excess)
+
+
+def _judge(logits: Array, batch: Batch, groups: Sequence[Group]) -> tuple[float, Array, Array]:
+    """The loss of all groups, its gradient, and the blame for false alerts on each step."""
+    total, grads, blame = 0.0, [], np.zeros(batch.piece.shape, np.float32)
+    parts = np.split(logits, np.cumsum([len(group.rows) for group in groups])[:-1])
+    for group, its_logits in zip(groups, parts, strict=True):
+        value, grad, false_alerts = losses.loss(its_logits, group.allowed(batch.answers), group.stakes)
+        total += value
+        grads.append(grad)
+        blame += group.stakes.blame * false_alerts
+    return total, np.concatenate(grads).reshape(len(logits), -1), blame
+
+
+def _tell_kinds(guesser: ReadOut, features: Array, kinds: NDArray, of_features: Array) -> None:
+    """Add the gradient of guessing the foremost sound's kind, on a sample of the steps."""
+    every = 5
+    steps = np.flatnonzero(kinds >= 0)[::every]
+    _, grad = losses.softmax(guesser.forward(features[steps]))
+    grad[kinds[steps], np.arange(len(steps))] -= 1
+    of_features[steps] += guesser.backward(grad * (KINDS * every / len(kinds)))
+
+
+def descend(network: Network, batches: Batches, groups: Sequence[Group], whole: bool) -> None:
+    """Train `network` in place: the `whole` of it, or only its read-out."""
+    pools, count = batches.mixer.pools, len(batches)
+    width = network.hidden[-1].layer.size
+    guesser = ReadOut(np.zeros((len(pools.kinds), width)), np.zeros(len(pools.kinds)))
+    kind_of = np.append(pools.kind_of, -1)
+    if whole:
+        optimiser = Optimiser(network.hidden, [network.readout, guesser], RATE)
+    else:
+        optimiser = Optimiser([], [network.readout], READ_OUT_RATE)
+    thrift, recent, began = Thrift(), [], time.monotonic()
     for done, batch in enumerate(jobs.progress(batches, count, "Training"), 1):
-        states = [
-            torch.cat([torch.zeros_like(s[: lanes // 2]), s.roll(1, 0)[lanes // 2 :]])
-            for s in states
-        ]
-        logits, features, states = network(batch.inputs, states)
-        loss, false_sirens = losses.loss(
-            logits[..., 1 : 2 + len(classes)], batch.allowed, classes, kept
-        )
-        batches.blamed(batch.piece, false_sirens)
-        recent.append(loss.item())
-        guesses = kinds(features[::4] / 4).flatten(0, 1)
-        confusion = functional.cross_entropy(
-            guesses, kind_of[batch.piece[::4]].flatten(), ignore_index=-1, reduction="sum"
-        )
-        (loss + KINDS * confusion / len(guesses)).backward()
-        nn.utils.clip_grad_norm_(trained.values(), 5.0)
-        for optimiser, schedule in zip(optimisers, schedules, strict=True):
-            optimiser.step()
-            optimiser.zero_grad()
-            schedule.step()
-        if kept:
-            rows = named["arrays.readout_weights"].data
-            rows[kept + 2 : len(classes) + 2].lerp_(rows[1], ANCHOR * schedules[0].get_last_lr()[0])
-        network.constrain()
+        loss, grad, blame = _judge(network.forward(batch.inputs, batch.fresh), batch, groups)
+        batches.blamed(batch.piece, blame)
+        of_features, firing = network.readout.backward(grad), network.firing()
+        if whole:
+            _tell_kinds(guesser, network.features, kind_of[batch.piece].ravel(), of_features)
+            network.backward(of_features, thrift(firing, done / count))
+        optimiser.step(min(done / 30, 1, 1.3 * (1 - (done - 1) / count)))
+        recent.append((loss, 100 * firing))
         if done * REPORTS % count < REPORTS:
-            seconds = time.monotonic() - began
-            log.info("Update %d of %d: loss %.3f, %.0f s", done, count, np.mean(recent), seconds)
+            figures = *np.mean(recent, 0), time.monotonic() - began
+            log.info("Update %d of %d: loss %.3f, %.0f%% fire, %.0f s", done, count, *figures)
             recent.clear()

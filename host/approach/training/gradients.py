@@ -1,104 +1,128 @@
-"""The layers' two costly steps, with their gradients written out.
+"""A layer's neurons through time, and the gradients back through them.
 
-Gradients go straight through each rounding, and through a neuron's pulses while it is neither
-silent nor saturated.
+The forward pass gives golden's integers. The gradients go straight through each rounding, and take
+a neuron for a soft switch: the part of its potential above 0 leaves as pulses, and the part below
+stays for the next step. Arrays are (steps, rows, units), with a row for each place of each scene.
 """
 
-from typing import Any
-
 import numpy as np
-import torch
 from numba import njit
 from numpy.typing import NDArray
-from torch import Tensor
 
-from pulsear.golden.approach.layers import MOST_PULSES, UNIT
+from pulsear.golden.approach.layers import MOST_PULSES, THRESHOLD_BITS, UNIT
+from pulsear.golden.engine.layers import DECAY_SHIFT, ONE
+from pulsear.golden.kernel import Int, inline
 
-F = np.float32  # holds every sum and product here exactly
-LOWEST, HIGHEST = F(-(1 << 15)), F((1 << 15) - 1)
-SCALE, MOST, SATURATED = F(1 / UNIT), F(MOST_PULSES), F((MOST_PULSES + 1) * UNIT)
+F, I = np.float32, np.int32  # a float32 holds every sum of weights and pulses exactly
+TINY = F(1e-20)  # keeps a fading gradient from becoming denormal, which is slow
+compiled = njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
 
 
-@njit(cache=True)
-def _forward(drive: NDArray, recurrent: NDArray, rate: NDArray, state: NDArray) -> tuple:
-    """`drive` is (steps, rows, units). Both results begin with the step before the first."""
+@inline
+def _saturated(value: Int) -> Int:
+    return I(min(max(I(value), I(-(1 << 15))), I((1 << 15) - 1)))
+
+
+@compiled
+def forward(
+    drive: NDArray, recurrent: NDArray, constants: NDArray, drive_shift: int, state: NDArray
+) -> tuple[NDArray, NDArray, NDArray]:
+    """The currents, the potentials before they fire, and the pulses. `state` is the three's last.
+
+    Each begins with the step before the first. `recurrent` is (from, to) and may be empty.
+    `constants` holds each neuron's bias, gain, decay of the current and decay of the potential.
+    """
     steps, rows, units = drive.shape
-    potentials = np.empty((steps + 1, rows * units), F)
+    currents = np.empty((steps + 1, rows * units), np.int16)
+    potentials = np.empty((steps + 1, rows * units), np.int16)
     pulses = np.empty((steps + 1, rows, units), F)
-    potentials[0] = state.ravel()
-    pulses[0] = np.minimum(np.maximum(np.floor(state * SCALE), F(0)), MOST)
+    currents[0], potentials[0], pulses[0] = state[0].ravel(), state[1].ravel(), state[2]
+    bias, gain, keep_current, keep_potential = constants[0], constants[1], constants[2], constants[3]
+    current = state[0].ravel().astype(I)
+    left = (state[1] - state[2] * UNIT).ravel().astype(I)
+    fed_back, shift = np.zeros((rows, units), F), I(drive_shift & 15)
     for t in range(steps):
-        x = (drive[t] + pulses[t] @ recurrent).ravel() if len(recurrent) else drive[t].ravel()
-        old, new, out = potentials[t], potentials[t + 1], pulses[t + 1].ravel()
+        if len(recurrent):
+            np.dot(pulses[t], recurrent, fed_back)
+        x, y, out = drive[t].ravel(), fed_back.ravel(), pulses[t + 1].ravel()
+        new_current, new_potential = currents[t + 1], potentials[t + 1]
         for j in range(len(x)):
-            pushed = rate[j] * min(max(x[j], LOWEST), HIGHEST)
-            new[j] = np.floor((pushed + (F(UNIT) - rate[j]) * old[j]) * SCALE)
-            out[j] = min(max(np.floor(new[j] * SCALE), F(0)), MOST)
-    return potentials, pulses
+            total = _saturated(I(I(x[j] + y[j]) + bias[j]) >> shift)
+            flow = I(I(gain[j] * total) + I(keep_current[j] * current[j])) >> DECAY_SHIFT
+            current[j] = new_current[j] = _saturated(flow)
+        for j in range(len(x)):
+            kept = I(I(keep_potential[j] * left[j]) + ONE // 2) >> DECAY_SHIFT
+            potential = _saturated(kept + current[j])
+            count = I(min(max(I(potential >> THRESHOLD_BITS), I(0)), I(MOST_PULSES)))
+            new_potential[j], out[j], left[j] = potential, F(count), potential - I(count * UNIT)
+    return currents, potentials, pulses
 
 
-@njit(cache=True, fastmath=True)
-def _backward(grad: NDArray, potentials: NDArray, recurrent: NDArray, rate: NDArray) -> tuple:
-    """The gradients of the drive and of the rates."""
+@compiled
+def backward(
+    grad: NDArray,
+    currents: NDArray,
+    potentials: NDArray,
+    recurrent: NDArray,
+    constants: NDArray,
+    thrift: float,
+) -> NDArray:
+    """Turn `grad` from the pulses' gradient into the drive's. Returns those of the bias and decays.
+
+    `recurrent` is (to, from). Each step on which a neuron fires costs `thrift`. The gain is taken
+    to be 1 less the current's decay, so that a steady drive gives the same current at any decay.
+    """
     steps, rows, units = grad.shape
-    of_drive, of_rate = np.empty_like(grad), np.zeros(rows * units, F)
-    later = np.zeros(rows * units, F)
-    for t in range(steps - 1, -1, -1):
-        fed_back = len(recurrent) and t + 1 < steps
-        g = (grad[t] + of_drive[t + 1] @ recurrent).ravel() if fed_back else grad[t].ravel()
-        old, new, out = potentials[t], potentials[t + 1], of_drive[t].ravel()
-        for j in range(len(g)):
-            total = later[j] + g[j] * (SCALE if (new[j] > 0) & (new[j] < SATURATED) else F(0))
-            out[j] = total * rate[j] * SCALE
-            later[j] = total - out[j] if abs(total) > F(1e-20) else F(0)  # denormals are slow
-            of_rate[j] += total * (new[j] - old[j])
-    return of_drive, of_rate / rate
+    size, scale = rows * units, F(1 / UNIT)
+    gain, keep_current = constants[1].astype(F) / F(ONE), constants[2].astype(F) / F(ONE)
+    keep_potential = constants[3].astype(F) / F(ONE)
+    of_bias, of_current, of_potential = np.zeros(size, F), np.zeros(size, F), np.zeros(size, F)
+    later_current, later_potential = np.zeros(size, F), np.zeros(size, F)
+    fed_back, top, cost = np.zeros((rows, units), F), F(MOST_PULSES + 1), F(thrift)
+    for t in np.arange(steps)[::-1].copy():  # with a falling range, the loops below stay scalar
+        if len(recurrent) and t + 1 < steps:
+            np.dot(grad[t + 1], recurrent, fed_back)
+        # Each loop touches few arrays, so that it compiles to vector code.
+        g, y, potential = grad[t].ravel(), fed_back.ravel(), potentials[t + 1]
+        for j in range(size):
+            of_potential[j] += later_potential[j] * min(F(potential[j]), F(0))
+        for j in range(size):
+            level = F(potential[j]) * scale  # in thresholds
+            leaves = min(max((level + F(0.5)) * F(1 / 1.5), F(0)), F(1))
+            leaves = leaves if level < top else F(0)
+            near = max(F(1) - abs(level - F(0.75)) * F(0.8), F(0))
+            total = (leaves * (g[j] + y[j]) + cost * near) * scale
+            total += (F(1) - leaves) * keep_potential[j] * later_potential[j]
+            later_potential[j] = total + TINY
+        for j in range(size):
+            later_current[j] = later_potential[j] + keep_current[j] * later_current[j]
+        old, new = currents[t], currents[t + 1]
+        for j in range(size):
+            of_current[j] += later_current[j] * (F(old[j]) - F(new[j]))
+        for j in range(size):
+            g[j] = later_current[j] * gain[j]
+            of_bias[j] += g[j]
+    return np.stack((of_bias, of_current / gain, of_potential))
 
 
-class Neurons(torch.autograd.Function):
-    """Steps through time in compiled code; a Python loop would take most of the training."""
-
-    @staticmethod
-    def forward(ctx: Any, drive: Tensor, recurrent: Tensor, rate: Tensor, state: Tensor) -> Any:
-        ctx.recurrent, ctx.rate = recurrent.numpy(), np.tile(rate.numpy(), len(state))
-        ctx.potentials, pulses = _forward(
-            drive.contiguous().numpy(), ctx.recurrent.T.copy(), ctx.rate, state.numpy()
-        )
-        ctx.pulses = torch.from_numpy(pulses)
-        last = torch.from_numpy(ctx.potentials[-1].copy()).view_as(state)
-        ctx.mark_non_differentiable(last)
-        return torch.from_numpy(pulses[1:]), last
-
-    @staticmethod
-    def backward(ctx: Any, grad: Tensor, _: Tensor) -> Any:
-        arrays = _backward(grad.contiguous().numpy(), ctx.potentials, ctx.recurrent, ctx.rate)
-        of_drive, of_rate = map(torch.from_numpy, arrays)
-        of_recurrent = None
-        if len(ctx.recurrent):
-            of_recurrent = of_drive.flatten(0, 1).T @ ctx.pulses[:-1].flatten(0, 1)
-        return of_drive, of_recurrent, of_rate.view(-1, grad.shape[2]).sum(0), None
+@compiled
+def windows(x: NDArray, hop: int, width: int, places: int) -> NDArray:
+    """(rows, inputs) in, (rows * places, width) out: what the neurons of each place see."""
+    out = np.empty((len(x) * places, width), F)
+    for row in range(len(x)):
+        for place in range(places):
+            source, target = x[row, place * hop :], out[row * places + place]
+            for k in range(width):
+                target[k] = source[k]
+    return out
 
 
-class Synapses(torch.autograd.Function):
-    """The same weights at each place. Torch's `unfold` would copy the inputs, and that is slow."""
-
-    @staticmethod
-    def forward(ctx: Any, x: Tensor, weights: Tensor, bias: Tensor, hop: int) -> Tensor:
-        ctx.save_for_backward(x, weights)
-        ctx.hop, places = hop, x.unfold(1, weights.shape[1], hop).unbind(1)
-        drive = bias.repeat(len(x), len(places), 1)
-        for inputs, out in zip(places, drive.unbind(1), strict=True):
-            out.addmm_(inputs, weights.T)
-        return drive
-
-    @staticmethod
-    def backward(ctx: Any, grad: Tensor) -> Any:
-        x, weights = ctx.saved_tensors
-        of_x = torch.zeros_like(x) if ctx.needs_input_grad[0] else None
-        of_weights = torch.zeros_like(weights)
-        for place, part in enumerate(grad.unbind(1)):
-            inputs = slice(place * ctx.hop, place * ctx.hop + weights.shape[1])
-            of_weights.addmm_(part.T, x[:, inputs])
-            if of_x is not None:
-                of_x[:, inputs].addmm_(part, weights)
-        return of_x, of_weights, grad.sum(0).sum(0), None
+@compiled
+def add_windows(parts: NDArray, hop: int, total: NDArray) -> None:
+    """The gradient of `windows`, added to `total`."""
+    places = len(parts) // len(total)
+    for row in range(len(total)):
+        for place in range(places):
+            source, target = parts[row * places + place], total[row, place * hop :]
+            for k in range(len(source)):
+                target[k] += source[k]

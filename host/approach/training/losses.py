@@ -1,72 +1,88 @@
-"""What training minimises. Log-odds and allowed answers are (steps, lanes, 1 + classes)."""
+"""What training minimises, for one source's group, with its gradient.
 
-from collections.abc import Sequence
+Log-odds and allowed answers are (answers, steps, lanes), and answer 0 is no event. One wrong moment
+is a false alert and one right moment is a warning, so beside the cross-entropy of each step, the
+loss counts the worst moment of each scene and the best moment of each time that an alert is due.
+"""
 
-import torch
-from torch import Tensor
-from torch.nn import functional
+from typing import NamedTuple
 
-from pulsear.golden.approach.model import Class
-from pulsear.host.approach.labels import MOTIONS, SIREN, VEHICLE
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import expit
 
-FAR = 60.0  # beyond any log-odds
-HOLD = 7  # steps for which a class must lead to raise an event
-FALSE_ALERT, MISS, WRONG_WAY, STANDING, INTRUSION = 0.7, 0.4, 0.2, 0.6, 4.0
-URGENCY = 3.0  # weight of a step on which only a warning is right
+from pulsear.golden.kernel import kernel
 
-
-def _best(logits: Tensor, among: Tensor) -> Tensor:
-    return logits.masked_fill(~among, -FAR).amax(2)
-
-
-def _peak(margin: Tensor, when: Tensor) -> Tensor:
-    """Each lane's highest margin that lasts for HOLD steps, all of them within `when`."""
-    return margin.masked_fill(~when, -HOLD * FAR).unfold(0, HOLD, 1).mean(2).amax(0)
+Array = NDArray[np.float32]
+FAR = np.float32(60)  # beyond any log-odds
+CENTRING = 1e-3  # CONP decides soonest when the winner is near its threshold
 
 
-def _worst(margin: Tensor, when: Tensor) -> Tensor:
-    return functional.softplus(_peak(margin, when)).mean()
+class Stakes(NamedTuple):
+    alerts: NDArray[np.bool_]  # which answers raise the pin
+    hold: int  # steps for which an answer must lead to do so
+    urgency: float  # weight of a step on which an alert is due
+    false_alert: float
+    miss: float
+    blame: float  # how much more often a sound is drawn for having raised a false alert
+    wrong_way: float = 0.4  # an alert while the source is heard, but is no danger
 
 
-def loss(
-    logits: Tensor, allowed: Tensor, classes: Sequence[Class], kept: int = 0
-) -> tuple[Tensor, Tensor]:
-    """Cross-entropy with terms for whole scenes, and each step's chance of a false siren.
+@kernel
+def _peaks(margin: NDArray, when: NDArray, hold: int, sign: int, each_run: bool) -> tuple:
+    """The loss and gradient of the highest margin that lasts `hold` steps within `when`.
 
-    One wrong moment is a false alert and one right moment is a warning, so those terms look only
-    at the worst and the best moment of a scene. Classes that come after `kept` trained ones have
-    few examples, so they pay more for speaking out of turn, and for speaking over the others.
+    There is one for each lane, or for each run of steps. A `sign` of 1 wants it low, and -1 high.
     """
-    total = logits.logsumexp(2)
-    right = logits.masked_fill(~allowed, -FAR).logsumexp(2)
-    coming, going = (torch.tensor([False] + [c.motion == m for c in classes]) for m in MOTIONS[:2])
-    urgent = ~(allowed & ~coming).any(2)
-    value = ((total - right) * torch.where(urgent, URGENCY, 1.0)).mean()
-    # CONP decides soonest when the winner is near its threshold, so hold the total near 0.
-    value += 1e-3 * total.square().mean()
+    steps, lanes = margin.shape
+    loss, grad = 0.0, np.zeros_like(margin)
+    for lane in range(lanes):
+        run, end, best = 0, 0, -np.inf
+        for t in range(steps + 1):
+            run = run + 1 if t < steps and when[t, lane] else 0
+            if run >= hold:
+                total = 0.0
+                for k in range(hold):
+                    total += margin[t - k, lane]
+                if total / hold > best:
+                    best, end = total / hold, t + 1
+            if end and (t == steps or (each_run and not run)):
+                loss += np.logaddexp(0, sign * best)
+                grad[end - hold : end, lane] += sign / (1 + np.exp(-sign * best)) / hold
+                end, best = 0, -np.inf
+    return loss, grad
 
-    alerts = torch.tensor([False] + [s != VEHICLE or m == "approaching" for s, m in classes])
-    wrong = alerts & ~allowed & allowed[..., :1]
-    if kept:
-        added = torch.arange(len(alerts)) > kept
-        wrong = added & ~(allowed & added).any(2, keepdim=True)
-    margin = _best(logits, wrong) - _best(logits, ~wrong)
-    value += (INTRUSION if kept else FALSE_ALERT) * _worst(margin, wrong.any(2))
-    # Only these are worth dwelling on. Surf and gusts swell just as a car does, and a generated
-    # chime may be just like a user's bell.
-    sirens = wrong & torch.tensor([False] + [c.source == SIREN for c in classes])
-    false_sirens = (_best(logits, sirens) - _best(logits, ~sirens)).detach().sigmoid()
 
-    margin, not_coming = _best(logits, coming) - _best(logits, ~coming), ~(allowed & coming).any(2)
-    value += WRONG_WAY * _worst(margin, not_coming & (allowed & going).any(2))
-    idling = torch.tensor([False] + [c == (VEHICLE, "steady") for c in classes])
-    value += STANDING * _worst(
-        margin, ~(allowed & (coming | going)).any(2) & (allowed & idling).any(2)
-    )
+def softmax(logits: Array) -> tuple[Array, Array]:
+    """The logarithm of the total, and each answer's share of it."""
+    top = logits.max(0)
+    odds = np.exp(np.maximum(logits - top, -30))
+    return top + np.log(odds.sum(0)), odds / odds.sum(0)
 
-    for source in dict.fromkeys(s for s, _ in classes):
-        wanted = alerts & torch.tensor([False] + [s == source for s, _ in classes])
-        due = ~(allowed & ~wanted).any(2)
-        peak = _peak(_best(logits, wanted) - _best(logits, ~wanted), due)
-        value += MISS * (functional.softplus(-peak) * (peak > -FAR / 2)).mean()
-    return value, false_sirens
+
+def loss(logits: Array, allowed: NDArray[np.bool_], stakes: Stakes) -> tuple[float, Array, Array]:
+    """The loss, its gradient, and each step's chance of a false alert."""
+    alerts, (_, steps, lanes) = stakes.alerts, logits.shape
+    due, banned = ~allowed[~alerts].any(0), ~allowed[alerts].any(0)
+    total, shares = softmax(logits)
+    right, right_shares = softmax(np.where(allowed, logits, -FAR))
+    weight = np.where(due, np.float32(stakes.urgency), np.float32(1)) / (steps * lanes)
+    value = float((weight * (total - right)).sum() + CENTRING * np.mean(total**2))
+    grad = weight * (shares - right_shares) + 2 * CENTRING / total.size * total * shares
+
+    loudest, calmest = logits[alerts].max(0), logits[~alerts].max(0)
+    margin = loudest - calmest
+    slope = np.zeros_like(margin)
+    absent = ~allowed[1:].any(0)
+    for when, sign, stake in (
+        (absent, 1, stakes.false_alert),
+        (banned & ~absent, 1, stakes.wrong_way),
+        (due, -1, stakes.miss),
+    ):
+        part, its_slope = _peaks(margin, when, stakes.hold, sign, sign < 0)
+        value += stake / lanes * part
+        slope += stake / lanes * its_slope
+    for answer, alert in enumerate(alerts):
+        leads = logits[answer] == (loudest if alert else calmest)
+        grad[answer] += leads * (slope if alert else -slope)
+    return value, grad, expit(margin) * absent

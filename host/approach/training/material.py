@@ -20,7 +20,7 @@ from pulsear.golden.approach.detector import ear
 from pulsear.golden.approach.params import Design, Params
 from pulsear.golden.chain import Chain
 from pulsear.host import audio, jobs
-from pulsear.host.approach.labels import OTHER, SIREN, VEHICLE, Clip, by_file
+from pulsear.host.approach.labels import HORN, OTHER, SIREN, VEHICLE, Clip, by_file
 from pulsear.host.approach.scenes import music, noises, sources
 from pulsear.host.approach.scenes.motion import Track, move
 from pulsear.host.approach.scenes.signals import Wave, a_weighting, log_uniform, looped
@@ -30,7 +30,9 @@ Power = NDArray[np.float32]  # (steps, bands)
 Origin = Literal["timed", "recorded", "moved", "generated"]
 LOUD_COUNT = 4096  # stands for a power of 1
 SCENE_RATE = 16_000
-SCENE_SECONDS = 9
+SCENE_SECONDS = {OTHER: 9, SIREN: 9, VEHICLE: 13, HORN: 3}  # of each source that is generated
+COPIES = {OTHER: 1, HORN: 5}  # of a recording, at other speeds; 2 for the other sources
+CLIPPED_SHARE = 0.15
 SHORTEST_SECONDS, LONGEST_SECONDS = 0.2, 180  # of a piece
 # The share of each among the generated sounds that should raise no event.
 OTHERS = {
@@ -50,11 +52,13 @@ class Piece(NamedTuple):
     source: str
     kind: str
     origin: Origin  # "timed" is a recording whose motion is labelled
+    closest: int = -1  # the step of a pass's closest point
     number: int = -1  # among a mixer's pieces
 
 
 def to_counts(power: Power) -> NDArray[np.int16]:
-    return np.minimum(np.cbrt(np.sqrt(power)) * LOUD_COUNT + 0.5, (1 << 15) - 1).astype(np.int16)
+    root = np.exp(np.log(power + 1e-30) / 6)  # several times as fast as a power or a cube root
+    return np.minimum(root * LOUD_COUNT + 0.5, (1 << 15) - 1).astype(np.int16)
 
 
 def draw_track(rng: Generator, source: str, closest_s: float) -> Track:
@@ -110,7 +114,10 @@ class Listener:
             db = 10 * np.log10(self.loudness(power, 0))
             answers = targets.from_level(db, self.step_rate, trusted=clip.source == VEHICLE)
             origin = "recorded"
-        return self.piece(power, answers, clip.source, clip.kind or clip.source, origin)
+        piece = self.piece(power, answers, clip.source, clip.kind or clip.source, origin)
+        if clip.closest_s is None:
+            return piece
+        return piece._replace(closest=int(abs(time - clip.closest_s).argmin()))
 
     def _both_ways(self, clip: Clip, power: Power, time: Wave) -> Iterator[Piece]:
         yield self._recorded(clip, power, time)
@@ -118,11 +125,18 @@ class Listener:
             yield self._recorded(clip, power[::-1], 2 * (clip.closest_s or 0) - time[::-1])
 
     def recordings(self, path: Path, clips: Sequence[Clip], seed: Sequence[int]) -> list[Piece]:
-        """The clips of a file as they are, and played a little faster or slower."""
+        """The clips of a file as they are, and played a little faster or slower.
+
+        Some of those copies are overdriven, as by a recorder whose gain was set too high.
+        """
         rng, rate, pieces = default_rng(seed), self.design.sample_rate, list[Piece]()
-        copies = 1 if all(clip.source == OTHER for clip in clips) else 2
+        copies = max(COPIES.get(clip.source, 2) for clip in clips)
         for speed in [1.0, *2 ** rng.uniform(-0.25, 0.25, copies)]:
-            power = self.hear(audio.stream(path, round(rate / speed)))
+            blocks, gain = audio.stream(path, round(rate / speed)), 1.0
+            if speed != 1 and rng.random() < CLIPPED_SHARE:
+                peak = max(abs(block).max(initial=1e-3) for block in audio.stream(path, rate))
+                gain = rng.uniform(2, 6) / peak
+            power = self.hear(gain * block for block in blocks)
             time = np.arange(1, len(power) + 1) * speed / self.step_rate
             for clip in clips:
                 inside = np.flatnonzero((time > clip.start_s) & (time <= clip.end_s))
@@ -146,7 +160,8 @@ class Listener:
         if track:
             time = np.arange(1, len(power) + 1) / self.step_rate
             answers = targets.along_track(track, time, lasting=source != VEHICLE)
-        return self.piece(power, answers, source, kind, origin)
+        piece = self.piece(power, answers, source, kind, origin)
+        return piece._replace(closest=round(track.closest_s * self.step_rate)) if track else piece
 
     def moved(self, clip: Clip, seed: Sequence[int]) -> list[Piece]:
         """A recording carried past the microphone, with its Doppler shift."""
@@ -157,18 +172,24 @@ class Listener:
         if np.count_nonzero(sound) < SHORTEST_SECONDS * SCENE_RATE:
             return []
         sound = np.roll(np.trim_zeros(sound), rng.integers(len(sound)))
-        sound = looped(sound, SCENE_SECONDS * SCENE_RATE, SCENE_RATE)
+        sound = looped(sound, SCENE_SECONDS[SIREN] * SCENE_RATE, SCENE_RATE)
         track = draw_track(rng, clip.source, rng.uniform(3, 6))
         return [self._scene(sound, track, clip.source, clip.kind or clip.source, "moved")]
 
     def generated(self, source: str, seed: Sequence[int]) -> list[Piece]:
-        rng, size = default_rng(seed), (SCENE_SECONDS * SCENE_RATE, SCENE_RATE)
-        moves = rng.random() < (0.6 if source == VEHICLE else 0.88)
-        track = draw_track(rng, source, rng.uniform(3, 6.5)) if moves else None
+        rng, size = default_rng(seed), (SCENE_SECONDS[source] * SCENE_RATE, SCENE_RATE)
+        moves = rng.random() < (0.75 if source == VEHICLE else 0.6)
+        closest = rng.uniform(7, 8) if source == VEHICLE else rng.uniform(3, 6.5)
+        track = draw_track(rng, source, closest) if moves else None
         if source == SIREN:
             pattern = rng.choice(list(sources.SWEEPS) if rng.random() < 0.6 else sources.SIRENS)
-            sound = sources.echoes(rng, sources.siren(rng, *size, pattern), SCENE_RATE)
-            kind = source
+            sound, kind = sources.siren(rng, *size, pattern), source
+            for _ in range(rng.choice([0, 1, 1, 2])):  # from a loudspeaker to streets away
+                sound = sources.echoes(rng, sound, SCENE_RATE)
+        elif source == HORN:
+            sound, kind, track = sources.horn(rng, *size), source, None
+            if rng.random() < 0.8:
+                sound = sources.echoes(rng, sound, SCENE_RATE)
         elif source == VEHICLE:  # one that keeps its distance is idling, or riding along
             speed = track.speed if track else rng.choice([0, 12, 30])
             sound, kind = sources.vehicle(rng, *size, speed), source
@@ -187,11 +208,11 @@ def gather(
         for n, (path, its_clips) in enumerate(by_file(clips).items()):
             yield delayed(listener.recordings)(path, its_clips, (seed, 0, n))
         # A recorded vehicle is already moving, so the mixer levels it before it moves it.
-        still = [c for c in clips if c.source not in (OTHER, VEHICLE) and c.closest_s is None]
+        still = [c for c in clips if c.source not in (OTHER, VEHICLE, HORN) and c.closest_s is None]
         still = [clip for clip in still if clip.motion in (None, "steady")]
-        for n, clip in enumerate((still * 4)[: max(scenes, len(still))]):
+        for n, clip in enumerate((still * 2)[: max(scenes, len(still))]):
             yield delayed(listener.moved)(clip, (seed, 1, n))
-        for k, source in enumerate((OTHER, OTHER, SIREN, VEHICLE)):
+        for k, source in enumerate((OTHER, *SCENE_SECONDS)):
             for n in range(scenes if source in (OTHER, *known) else 0):
                 yield delayed(listener.generated)(source, (seed, 2 + k, n))
 

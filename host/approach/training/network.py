@@ -1,67 +1,176 @@
-"""Golden's layers in torch. The forward pass gives the same integers, held in floats."""
+"""Golden's layers as training holds them: in floats, which are rounded for every pass.
 
-from collections.abc import Mapping
+Pulses and their gradients are (steps * lanes, neurons).
+"""
 
 import numpy as np
-import torch
 from numpy.typing import NDArray
-from torch import Tensor, nn
 
-from pulsear.golden.approach.layers import BIAS, MOST_DRIVE, UNIT, LayersDesign
-from pulsear.golden.approach.model import LOGIT
-from pulsear.host.approach.training.gradients import Neurons, Synapses
+from pulsear.golden.approach.conp import MOST_DRIVE
+from pulsear.golden.approach.layers import READOUT, UNIT
+from pulsear.golden.approach.model import LOGIT, MOST_BIAS
+from pulsear.golden.engine import layers as engine
+from pulsear.golden.engine.design import EngineDesign
+from pulsear.golden.engine.layers import INPUT, ONE
+from pulsear.golden.stage import Weights
+from pulsear.host.approach.training import gradients
+from pulsear.host.approach.training.gradients import F
+
+Array = NDArray[np.float32]
+BIAS = 6 * UNIT  # the integer for a bias of 1, which makes it learn about as fast as the weights
+LEAK = 0.25  # a leak's value is this times its logarithm, for the same reason
+SLOWEST = 1 / 128  # the least share that a current or a potential loses on a step
 
 
-class Network(nn.Module):
-    """Its parameters are the int8 weights over 128, and the logarithms of the rates."""
+def _leak(decay: NDArray) -> Array:
+    return (LEAK * np.log(np.maximum(1 - decay / ONE, 1 / ONE))).astype(F)
 
-    def __init__(self, design: LayersDesign, weights: Mapping[str, NDArray[np.int8]]) -> None:
-        super().__init__()
-        self.design = design
-        self.width = design.wiring()[-1].fan_in
-        self.arrays = nn.ParameterDict()
-        for name, _ in design.shapes():
-            value = torch.tensor(weights[name] / UNIT, dtype=torch.float32)
-            self.arrays[name.replace(".", "_")] = value.log() if "rate" in name else value
 
-    def _integers(self, name: str) -> Tensor:
-        value = self.arrays[name.replace(".", "_")]
-        value = UNIT * (value.exp() if "rate" in name else value)
-        return value.detach().round() + (value - value.detach())
+def _decay(leak: Array) -> Array:
+    return ONE - np.rint(ONE * np.exp(leak / LEAK))
 
-    @torch.no_grad()
+
+class Hidden:
+    """One layer. Its `values` learn, and `backward` leaves their gradients in `grads`."""
+
+    def __init__(self, design: EngineDesign, layer: engine.Layer, weights: Weights) -> None:
+        self.layer, self.places, self.finer = layer, layer.places[0], 1 << layer.drive_shift
+        self.synapses = [each for each in layer.synapses if each.source != layer.name]
+        self.sources = design.sources
+        self.units = {each.name: UNIT * self.finer for each in layer.synapses}
+        self.units["bias"] = BIAS * self.finer
+        own = {name.partition(".")[2]: a for name, a in weights.items() if name.startswith(f"{layer.name}.")}
+        self.values = {name: (own[name] / unit).astype(F) for name, unit in self.units.items()}
+        self.values |= {name: _leak(own[name]) for name in ("current_decay", "potential_decay")}
+        self.grads: dict[str, Array] = {}
+        self.state = np.zeros((3, 0, layer.units), F)
+
+    def integers(self) -> dict[str, Array]:
+        whole = {name: np.rint(self.values[name] * unit) for name, unit in self.units.items()}
+        whole |= {name: _decay(self.values[name]) for name in ("current_decay", "potential_decay")}
+        return whole | {"gain": ONE - whole["current_decay"]}
+
     def constrain(self) -> None:
-        """Keep every parameter within what its byte can hold."""
-        for name, value in self.arrays.items():
-            if "rate" in name:
-                value.clamp_(np.log(2 / UNIT), np.log(127 / UNIT))
+        """Keep every value within what its integer can hold."""
+        for name, value in self.values.items():
+            if name in self.units:
+                most = np.iinfo(np.int16 if name == "bias" else np.int8).max / self.units[name]
+                np.clip(value, -most, most, out=value)
             else:
-                value.clamp_(-1, 127 / UNIT)
+                np.clip(value, LEAK * np.log(SLOWEST), 0, out=value)
 
-    @torch.no_grad()
-    def weights(self) -> dict[str, NDArray[np.int8]]:
-        names = (name for name, _ in self.design.shapes())
-        return {name: self._integers(name).numpy().astype(np.int8) for name in names}
+    def _hop(self, synapses: engine.Synapses) -> int:
+        return synapses.stride[0] * self.sources[synapses.source].units
 
-    def rest(self, lanes: int) -> list[Tensor]:
-        """Each layer's potentials after a reset."""
-        return [torch.zeros(lanes, w.places, w.units) for w in self.design.wiring()[:-1]]
+    def forward(self, pulses: dict[str, Array], fresh: NDArray[np.bool_]) -> Array:
+        """From the earlier layers' pulses to its own. The `fresh` lanes begin at a reset."""
+        layer, rows = self.layer, len(fresh) * self.places
+        self.whole, self.seen = self.integers(), {}
+        for each in self.synapses:
+            x, width = pulses[each.source], self.whole[each.name].shape[1]
+            dense = width == x.shape[1]
+            self.seen[each.name] = x if dense else gradients.windows(x, self._hop(each), width, self.places)
+        drive, *more = (x @ self.whole[name].T for name, x in self.seen.items())
+        for part in more:
+            drive += part
+        self.recurrent = self.whole.get("recurrent", np.empty((0, 0), F))
+        constants = np.array([self.whole[name] for name in engine.CONSTANTS[:4]], np.int32)
+        self.constants = np.tile(constants, rows)
+        if fresh.all():
+            self.state = np.zeros((3, rows, layer.units), F)
+        self.state[:, fresh.repeat(self.places)] = 0
+        self.history = gradients.forward(
+            drive.reshape(-1, rows, layer.units),
+            self.recurrent.T.copy(),
+            self.constants,
+            layer.drive_shift,
+            self.state,
+        )
+        self.state = np.array([part[-1].reshape(rows, -1) for part in self.history], F)
+        return self.history[2][1:].reshape(-1, layer.size)
 
-    def forward(
-        self, positions: Tensor, states: list[Tensor]
-    ) -> tuple[Tensor, Tensor, list[Tensor]]:
-        """(steps, lanes, inputs) in; each output's log-odds, the last pulses and the states out."""
-        x, after = positions.float().sub_(self.design.middle), []
-        for w, state in zip(self.design.wiring(), states, strict=False):
-            weights, bias, rate = (
-                self._integers(f"{w.name}.{part}") for part in ("weights", "bias", "rate")
-            )
-            recurrent = self._integers(f"{w.name}.recurrent") if w.recurrent else torch.empty(0, 0)
-            drive = Synapses.apply(x.flatten(0, 1), weights, BIAS * bias, w.hop)
-            pulses, last = Neurons.apply(
-                drive.view(len(x), -1, w.units), recurrent, rate, state.flatten(0, 1)
-            )
-            x = pulses.view(*x.shape[:2], -1)
-            after.append(last.view_as(state))
-        drive = x @ self._integers("readout.weights").T + BIAS * self._integers("readout.bias")
-        return drive.clamp(-MOST_DRIVE - 1, MOST_DRIVE) / LOGIT, x, after
+    def backward(self, grads: dict[str, Array], thrift: float) -> None:
+        """From the gradient of its own pulses, add to those of the earlier layers'."""
+        (currents, potentials, pulses), units = self.history, self.layer.units
+        grad = grads[self.layer.name].reshape(pulses[1:].shape)
+        recurrent = self.recurrent / self.finer
+        sums = gradients.backward(grad, currents, potentials, recurrent, self.constants, thrift)
+        bias, *decays = sums.reshape(3, -1, units).sum(1)
+        of_drive = grad.reshape(-1, units)
+        seen = self.seen | ({"recurrent": pulses[:-1].reshape(-1, units)} if len(recurrent) else {})
+        self.grads = {name: UNIT * (of_drive.T @ x) for name, x in seen.items()}
+        self.grads["bias"] = BIAS * bias
+        for name, of_decay in zip(("current_decay", "potential_decay"), decays, strict=True):
+            self.grads[name] = -of_decay * np.exp(self.values[name] / LEAK) / LEAK
+        for each in self.synapses:
+            if each.source != INPUT:
+                parts = of_drive @ (self.whole[each.name] / self.finer)
+                gradients.add_windows(parts, self._hop(each), grads[each.source])
+
+
+class ReadOut:
+    """Log-odds, as a weighted sum of the last layer's pulses."""
+
+    def __init__(self, weights: NDArray, bias: NDArray) -> None:
+        self.values = {"weights": (weights / UNIT).astype(F), "bias": (bias / BIAS).astype(F)}
+        self.grads: dict[str, Array] = {}
+
+    def integers(self) -> dict[str, Array]:
+        units = {"weights": UNIT, "bias": BIAS}
+        return {name: np.rint(self.values[name] * unit) for name, unit in units.items()}
+
+    def constrain(self) -> None:
+        for name, most in (("weights", 127 / UNIT), ("bias", MOST_BIAS / BIAS)):
+            np.clip(self.values[name], -most, most, out=self.values[name])
+
+    def forward(self, pulses: Array) -> Array:
+        """(outputs, steps * lanes)."""
+        self.seen, self.whole = pulses, self.integers()
+        drive = self.whole["weights"] @ pulses.T + self.whole["bias"][:, None]
+        return np.clip(drive, -MOST_DRIVE - 1, MOST_DRIVE) / LOGIT
+
+    def backward(self, grad: Array) -> Array:
+        """From the gradient of the log-odds to that of the pulses."""
+        grad = grad / LOGIT
+        self.grads = {"weights": UNIT * (grad @ self.seen), "bias": BIAS * grad.sum(1)}
+        return grad.T @ self.whole["weights"]
+
+
+class Network:
+    """The hidden layers, and those `rows` of the read-out that are to learn."""
+
+    def __init__(self, design: EngineDesign, weights: Weights, rows: NDArray[np.int64]) -> None:
+        self.design, self.start, self.rows = design, weights, rows
+        self.hidden = [Hidden(design, layer, weights) for layer in design.layers[:-1]]
+        self.readout = ReadOut(*(weights[f"{READOUT}.{n}"][rows] for n in ("weights", "bias")))
+
+    def forward(self, positions: NDArray[np.uint8], fresh: NDArray[np.bool_]) -> Array:
+        """(steps, lanes, inputs) in, (rows, steps, lanes) of log-odds out."""
+        inputs = np.subtract(positions, self.design.input.silent, dtype=F)
+        self.pulses = {INPUT: inputs.reshape(-1, positions.shape[2])}
+        for each in self.hidden:
+            self.pulses[each.layer.name] = self.features = each.forward(self.pulses, fresh)
+        return self.readout.forward(self.features).reshape(-1, *positions.shape[:2])
+
+    def firing(self) -> float:
+        """The share of the hidden neurons that fired on a step of the last pass, from a sample."""
+        samples = [self.pulses[each.layer.name][::13] for each in self.hidden]
+        return sum(np.count_nonzero(s > 0) for s in samples) / sum(s.size for s in samples)
+
+    def backward(self, of_features: Array, thrift: float) -> None:
+        """`thrift` is the cost of all neurons firing on every step."""
+        names = [each.layer.name for each in self.hidden]
+        grads = {name: np.zeros_like(self.pulses[name]) for name in names[:-1]}
+        grads[names[-1]] = of_features
+        chances = sum(grad.size for grad in grads.values())
+        for each in reversed(self.hidden):
+            each.backward(grads, thrift / chances)
+
+    def weights(self) -> Weights:
+        weights = {name: array.copy() for name, array in self.start.items()}
+        for each in self.hidden:
+            for name, whole in each.integers().items():
+                weights[f"{each.layer.name}.{name}"][:] = whole
+        for name, whole in self.readout.integers().items():
+            weights[f"{READOUT}.{name}"][self.rows] = whole
+        return weights

@@ -1,50 +1,91 @@
 """The model that training starts from."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
-from numpy.random import default_rng
+from numpy.random import Generator, default_rng
+from numpy.typing import NDArray
 
-from pulsear.golden.approach.layers import UNIT, LayersDesign
-from pulsear.golden.approach.model import Class, Model, weight_shapes
-from pulsear.golden.approach.params import Params
+from pulsear.golden.approach.conp import MOST_GROUPS
+from pulsear.golden.approach.layers import READOUT, UNIT
+from pulsear.golden.approach.model import LOGIT, MOST_BIAS, Class, Model, Motion
+from pulsear.golden.approach.params import Params, SourceParams
+from pulsear.golden.engine.layers import ONE, Layer
 from pulsear.golden.params import require
 
-SPARE = -128  # the bias of a neuron that has no class yet
+SPARE = "spare"  # how the names of groups that wait for a source begin
+
+
+def _random(rng: Generator, layer: Layer, first: bool, name: str, shape: tuple) -> NDArray:
+    if len(shape) == 2:
+        spread = 0.4 if name == "recurrent" else 0.8 if first else 1.3
+        return rng.normal(0, spread * (UNIT << layer.drive_shift) / np.sqrt(shape[1]), shape)
+    leaks = {"current_decay": (0.25 if first else 0.07, 1), "potential_decay": (0.2, 0.8)}
+    if name in leaks:
+        return ONE * (1 - np.exp(rng.uniform(*np.log(leaks[name]), shape)))
+    return np.zeros(shape)
+
+
+def _idle(model_params: Params, groups: int) -> dict[str, NDArray]:
+    """The arrays of so many groups that have no source. Their gates are shut."""
+    design = model_params.design().drive
+    size = groups * (1 + model_params.conp.neurons)
+    arrays = {
+        name: np.zeros((size, *array.shape[1:]), array.dtype)
+        for name, array in design.arrays().items()
+        if name.startswith(f"{READOUT}.")
+    }
+    arrays[f"{READOUT}.gain"][:], arrays[f"{READOUT}.bias"][:] = ONE, -MOST_BIAS
+    return arrays | {"labels": np.zeros(groups * model_params.conp.neurons, np.int8)}
 
 
 def untrained(params: Params, seed: int) -> Model:
-    """Random layers, and a read-out that knows only of no event."""
+    """Random layers, and groups that know of nothing."""
     rng, design = default_rng(seed), params.design()
-    assert isinstance(design.network, LayersDesign)
-    weights = {}
-    for name, shape in weight_shapes(design).items():
-        if name.endswith(".rate"):
-            slowest = 24 if name.startswith("layer0") else 8
-            value = np.exp(rng.uniform(np.log(slowest), np.log(127), shape))
-        elif name.startswith("layer") and len(shape) == 2:
-            spread = 0.4 if name.endswith(".recurrent") else 0.7 if "layer0" in name else 1.0
-            value = rng.normal(0, spread * UNIT / np.sqrt(shape[1]), shape)
-        else:
-            value = np.full(shape, 8 if name.startswith("layer") else 0)
-        weights[name] = np.clip(np.rint(value), -128, 127).astype(np.int8)
-    weights["readout.bias"][2:] = SPARE  # after the gate and the neuron for no event
+    arrays, weights = design.drive.arrays(), _idle(params, params.groups)
+    for n, layer in enumerate(design.drive.layers[:-1]):
+        for name, array in arrays.items():
+            if name.startswith(f"{layer.name}."):
+                values = _random(rng, layer, n == 0, name.partition(".")[2], array.shape)
+                limits = np.iinfo(array.dtype)
+                weights[name] = np.clip(np.rint(values), limits.min, limits.max).astype(array.dtype)
+        weights[f"{layer.name}.gain"] = ONE - weights[f"{layer.name}.current_decay"]
     return Model(params, design, (), weights)
 
 
-def extended(model: Model, classes: Sequence[Class]) -> Model:
-    """`model` with a spare neuron given to each class that it lacks. Class n has neuron n."""
-    merged = tuple(dict.fromkeys([*model.classes, *classes]))
-    weights = {name: array.copy() for name, array in model.weights.items()}
-    require(
-        len(merged) < min(len(weights["labels"]), 32),
-        f"{len(merged)} classes need conp.neurons={len(merged) + 1}, and at most 31 fit; "
-        f"this design has {len(weights['labels'])}",
-    )
-    new = np.arange(len(model.classes), len(merged)) + 1
-    weights["labels"][new] = new
-    # A new class begins as a less likely kind of no event, which is neuron 1 after the gate.
-    weights["readout.weights"][new + 1] = weights["readout.weights"][1]
-    weights["readout.bias"][new + 1] = max(int(weights["readout.bias"][1]) - 16, SPARE)
-    return replace(model, classes=merged, weights=weights)
+def _with_group(model: Model, source: str) -> Model:
+    """`model` with a group named after `source`: a spare one, or else one more."""
+    known = " and ".join(dict.fromkeys(c.source for c in model.classes))
+    groups = dict(model.params.sources) or {known or source: SourceParams()}
+    used = model.weights["labels"].reshape(len(groups), -1).any(1)
+    free = [name for name, taken in zip(groups, used, strict=True) if not taken]
+    spare = [name for name in free if name.startswith(SPARE)]
+    if source not in groups and spare:
+        groups = {source if name == spare[0] else name: its for name, its in groups.items()}
+    if source in groups:
+        return replace(model, params=model.params.model_copy(update={"sources": groups}))
+    require(len(groups) < MOST_GROUPS, f"no room for {source}: a model has {MOST_GROUPS} sources at most")
+    params = model.params.model_copy(update={"sources": groups | {source: SourceParams()}})
+    more = _idle(model.params, 1)
+    weights = model.weights | {n: np.concatenate([model.weights[n], a]) for n, a in more.items()}
+    return Model(params, params.design(), model.classes, weights)
+
+
+def extended(model: Model, motions: Mapping[str, Sequence[Motion]]) -> Model:
+    """`model` with a group for each new source, and in it a neuron for each of its `motions`."""
+    neurons = model.params.conp.neurons
+    for source, its_motions in motions.items():
+        needed = 1 + len(its_motions)
+        require(needed <= neurons, f"{source} needs conp.neurons={needed}; this design has {neurons}")
+        model = _with_group(model, source)
+        group = list(model.params.sources).index(source)
+        weights = {name: array.copy() for name, array in model.weights.items()}
+        labels = weights["labels"].reshape(-1, neurons)[group]
+        labels[1:needed] = len(model.classes) + np.arange(1, needed)
+        # The gate opens, no event leads, and the classes begin as unlikely.
+        bias = weights[f"{READOUT}.bias"].reshape(-1, 1 + neurons)[group]
+        bias[:2], bias[2 : 1 + needed] = 0, -2 * LOGIT
+        classes = (*model.classes, *(Class(source, motion) for motion in its_motions))
+        model = replace(model, classes=classes, weights=weights)
+    return model

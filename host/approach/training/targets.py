@@ -34,8 +34,9 @@ def around_closest(since: Wave) -> Answers:
         ANY_MOTION,
         RECEDING,
         RECEDING | STEADY | NOTHING,
+        ANY_MOTION | NOTHING,  # a long clip may hold another pass
     ]
-    return np.array(answers, np.uint8)[np.searchsorted([-2.2, -0.4, 0.5, 2.0], since)]
+    return np.array(answers, np.uint8)[np.searchsorted([-2.0, -0.45, 0.4, 2.0, 3.5], since)]
 
 
 def along_track(track: Track, time: Wave, lasting: bool) -> Answers:
@@ -63,7 +64,7 @@ def from_level(db: Wave, step_rate: float, trusted: bool) -> Answers:
     past, future = db - padded[: len(db)], padded[2 * second :] - db
     if np.ptp(db) < 3:
         return given("steady", len(db))
-    answers = STEADY | APPROACHING * (past > -0.5) | RECEDING * (past < 0)
+    answers = STEADY | APPROACHING * (past > -0.5) | RECEDING * (past < (0 if trusted else -5))
     if trusted:
         answers[(past < 1) & (future < 1)] &= ~APPROACHING
         answers[(past > 1.5) & (future > 1.5)] = APPROACHING
