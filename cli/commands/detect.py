@@ -1,14 +1,18 @@
 from collections.abc import Iterable
+from contextlib import nullcontext
+from pathlib import Path
 from typing import Any
 
 import click
 
 from pulsear import api
-from pulsear.cli.options import dask_option, format_option, model_options
-from pulsear.cli.output import BadFiles, print_rows
+from pulsear.cli.alert_option import alert_option
+from pulsear.cli.live import ctrl_c_ends_input
+from pulsear.cli.options import channel_option, dask_option, format_option, model_options
+from pulsear.cli.output import BadFiles, print_json, print_rows
 from pulsear.host.sheets import csv_line
 
-COLUMNS = "file", "start_s", "end_s", "source", "motion"
+COLUMNS = "file", "start_s", "end_s", "source", "motion", "alert"
 
 
 def report(rows: Iterable[dict[str, Any]], style: str, live: bool) -> None:
@@ -17,7 +21,8 @@ def report(rows: Iterable[dict[str, Any]], style: str, live: bool) -> None:
     if style == "csv":
         click.echo(csv_line(COLUMNS))
         for row in ended:
-            click.echo(csv_line(row[column] for column in COLUMNS))
+            cells = row | {"alert": "true" if row["alert"] else "false"}
+            click.echo(csv_line(cells[column] for column in COLUMNS))
     elif style == "audacity":
         for row in ended:
             name = " ".join(f"{row['source']} {row['motion']}".split())
@@ -25,24 +30,37 @@ def report(rows: Iterable[dict[str, Any]], style: str, live: bool) -> None:
     elif style == "table" and live:
         for row in rows:
             time, change = (row["end_s"], "ends") if row["end_s"] else (row["start_s"], "starts")
-            click.echo(f"{time:9.2f} s  {row['source']} {row['motion']} {change}")
+            mark = "alert" if row["alert"] else ""
+            click.echo(f"{time:9.2f} s  {mark:5}  {row['source']} {row['motion']} {change}")
+    elif style == "table":
+        worded = [row | {"alert": "yes" if row["alert"] else "no"} for row in ended]
+        print_rows(worded, style, "No events.")
     else:
-        print_rows(list(ended), style, "No events.")
+        print_json(sorted(ended, key=lambda row: row["start_s"]) if live else list(ended))
 
 
 @click.command("detect")
 @click.argument("files", metavar="AUDIO...", nargs=-1, required=True)
+@channel_option
 @model_options
+@alert_option
 @click.option("--plot", metavar="FILE", help="Draw the levels, firings and events.")
 @click.option("--trace", metavar="FILE", help="Save every stage's integers as NPZ.")
 @dask_option
 @format_option("csv", "audacity")
 def command(
-    files: tuple[str, ...], plot: str | None, trace: str | None, style: str, **options: Any
+    files: tuple[str, ...],
+    plot: str | None,
+    trace: str | None,
+    alert: tuple[str, ...],
+    channel: int | None,
+    style: str,
+    **options: Any,
 ) -> None:
     """Find approaching vehicles and sirens in sound files.
 
-    An AUDIO of - follows a live WAV stream on standard input.
+    The column alert says whether an event raises the alert pin of a device.
+    An AUDIO of - follows a live WAV stream on standard input, until it ends or Ctrl-C.
     """
     live, bad = files == ("-",), BadFiles()
     if len(files) > 1 and (plot or trace or style == "audacity" or "-" in files):
@@ -50,14 +68,21 @@ def command(
     if live and trace:
         raise click.UsageError("--trace needs a file, not a live stream")
     model = api.load_model(**options)
+    if trace and plot:  # so that the trace is not written if the plot is refused
+        from pulsear.host import plots
+
+        plots.check(plot, files)
+        if Path(plot).absolute() == Path(trace).absolute():
+            raise click.UsageError("--plot and --trace each need a file of their own")
     if trace:
-        api.save_trace(files[0], trace, model)
-    if plot:
-        report(api.plot(files[0], plot, model), style, live=False)
-    elif live:
-        report(api.listen("-", model), style, live=True)
-    else:
-        rows = api.detect(files, model, bad)
-        bad.exit_if(bad.count == len(files))
-        report(rows, style, live=False)
-        bad.exit_if()
+        api.save_trace(files[0], trace, model, channel=channel)
+    with ctrl_c_ends_input() if live else nullcontext():
+        if plot:
+            report(api.plot(files[0], plot, model, alert=alert, channel=channel), style, live=False)
+        elif live:
+            report(api.listen("-", model, alert=alert, channel=channel), style, live=True)
+        else:
+            rows = api.detect(files, model, bad, alert=alert, channel=channel)
+            bad.exit_if(bad.count == len(files))
+            report(rows, style, live=False)
+            bad.exit_if()
