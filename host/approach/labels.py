@@ -17,7 +17,7 @@ from pulsear.host.approach.label_tables import Row
 from pulsear.host.batch import Files, paths
 
 OTHER = "other"  # the source of sound that should raise no event
-SIREN, VEHICLE = "siren", alert.VEHICLE  # the sources that scenes can be generated for
+SIREN, HORN, VEHICLE = "siren", "horn", alert.VEHICLE  # the sources that scenes are generated for
 MOTIONS: tuple[Motion, ...] = get_args(Motion)
 PASS_SECONDS = 4.0  # on each side of a point label
 SHORTEST_SECONDS = 0.1  # a shorter gap between labels is no clip

@@ -4,9 +4,12 @@ import numpy as np
 import pytest
 from numpy.random import default_rng
 
+from pulsear.golden.approach.detector import Detector
+from pulsear.golden.approach.layers import UNIT
 from pulsear.golden.approach.presets import STREET
+from pulsear.host import audio
 from pulsear.host.approach import scoring
-from pulsear.host.approach.scenes import music, noises, sources
+from pulsear.host.approach.scenes import music, noises, signals, sources
 from pulsear.host.approach.scenes.motion import Track, move
 
 RATE = 16_000
@@ -29,6 +32,40 @@ def test_a_pass_approaches_and_then_recedes(hear, source, gain):
     events = hear(gain * move(sound, RATE, Track(14, 5, 4.5, ground=0.4)))
     assert said(events, 3.3) == [(name, "approaching")]
     assert said(events, 6) == [(name, "receding")]
+
+
+def car(seed, closest_s, seconds=8):
+    sound = sources.vehicle(default_rng(seed), seconds * RATE, RATE, 14)
+    return signals.at_level(move(sound, RATE, Track(14, 4, closest_s, ground=0.4)), RATE, 75)
+
+
+@pytest.mark.parametrize("gap", [3, 4])
+def test_the_second_car_gets_its_own_warning(hear, gap):
+    events = hear(car(2020, 4, 12) + car(2021, 4 + gap, 12))
+    motions = [said(events, second) for second in (3.4, 5, 3.5 + gap, 5.2 + gap)]
+    assert motions == [[("vehicle", "approaching")], [("vehicle", "receding")]] * 2
+
+
+def test_a_car_a_siren_and_a_horn_are_reported_at_once(hear):
+    rng = default_rng(2030)
+    sound = car(2031, 5) + signals.at_level(sources.siren(rng, *SIZE, "yelp"), RATE, 66)
+    sound[4 * RATE : 5 * RATE] += signals.at_level(sources.horn(rng, RATE, RATE), RATE, 82)
+    alerts = scoring.during(filter(scoring.is_alert, hear(sound)), 4.2, 4.5)
+    assert {event.source for event in alerts} == {"vehicle", "siren", "horn"}
+
+
+@pytest.mark.parametrize("period", [3, 5])
+def test_a_clean_wail_alerts_for_as_long_as_it_lasts(hear, period):
+    pitch = 1000 + 350 * np.sin(2 * np.pi * np.arange(40 * RATE) / RATE / period)
+    alerts = list(filter(scoring.is_alert, hear(0.1 * signals.tone(pitch, RATE, np.r_[1, 0.4, 0.2]))))
+    assert all(said(alerts, second)[0][0] == "siren" for second in np.arange(2, 39.9, 0.25))
+
+
+def test_the_neurons_fire_and_reset_and_most_are_silent(street):
+    sound = audio.quantise(0.02 * sources.vehicle(default_rng(2040), 200_000, street.sample_rate, 14))
+    assert 0.02 < np.mean(Detector(street).trace(sound)["layers"] >= UNIT) <= 0.25
+    for layer in street.design.drive.layers[:-1]:
+        assert layer.reset == "subtract" and street.weights[f"{layer.name}.potential_decay"].any()
 
 
 def test_silence_raises_nothing(hear):

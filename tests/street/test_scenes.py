@@ -6,7 +6,7 @@ from numpy.random import default_rng
 
 from pulsear.host.approach.scenes import signals, sources
 from pulsear.host.approach.scenes.motion import Track, move
-from pulsear.host.approach.scenes.rides import Ride
+from pulsear.host.approach.scenes.rides import Ride, arrivals
 from pulsear.host.approach.training.material import OTHERS
 
 RATE = 16_000
@@ -74,7 +74,7 @@ def test_a_siren_is_tonal_and_changes_its_pitch(pattern):
 
 
 @given(
-    st.sampled_from([*OTHERS, sources.engine]),
+    st.sampled_from([*OTHERS, sources.engine, sources.horn]),
     st.integers(0, 1000),
 )
 def test_a_seed_gives_one_audible_sound(make, seed):
@@ -90,8 +90,32 @@ def test_a_loop_has_no_click_and_no_padding():
 
 
 def test_a_ride_is_loudest_as_its_car_passes():
-    ride = Ride(minutes=1)
+    ride = Ride(minutes=1, per_minute=2, seed=1)
     (sound,), (track,) = ride.render(8000), ride.tracks()
     levels = [signals.level(part, 8000) for part in sound.reshape(240, -1)]
     assert np.argmax(levels) / 4 == pytest.approx(track.closest_s, abs=0.4)
     assert np.median(levels) == pytest.approx(53.6, abs=2)
+
+
+def test_every_car_of_a_busy_ride_is_heard_across_the_minutes():
+    ride = Ride(minutes=2, per_minute=8, background=20, wind=20, traffic=20)
+    sound, tracks = np.concatenate(list(ride.render(4000))), ride.tracks()
+    assert len(sound) == 120 * 4000 and len(tracks) > 8
+    for track in tracks:
+        heard = signals.level(sound[round(track.closest_s * 4000) - 200 :][:400], 4000)
+        assert heard == pytest.approx(70 + 20 * np.log10(7.5 / track.distance), abs=6)
+
+
+@given(st.floats(1, 25), st.integers(0, 1000))
+def test_cars_arrive_at_their_rate_and_keep_their_distance(per_minute, seed):
+    times = arrivals(default_rng(seed), 36_000, per_minute, 1.5)
+    assert len(times) == pytest.approx(600 * per_minute, rel=0.15)
+    assert np.diff(times).min() >= 1.5 and 0 <= times[0] < times[-1] < 36_000
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_a_horn_starts_at_once_and_is_made_of_steady_tones(seed):
+    sound = sources.horn(default_rng(seed), 3 * RATE, RATE)
+    assert abs(sound[: RATE // 10]).max() > 0.3
+    power = np.sort(abs(np.fft.rfft(sound[: RATE // 2], 2 * RATE)) ** 2)
+    assert power[-len(power) // 20 :].sum() > 0.8 * power.sum()  # white noise has 0.2

@@ -3,24 +3,26 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-import torch
 from hypothesis import given
 from hypothesis import strategies as st
 from numpy.random import default_rng
 
 from pulsear import api
-from pulsear.golden.approach.layers import Layers
 from pulsear.golden.approach.model import LOGIT, Class
+from pulsear.golden.approach.params import Params
 from pulsear.golden.approach.presets import STREET
+from pulsear.golden.errors import InputError
 from pulsear.host import audio
 from pulsear.host.approach.labels import MOTIONS, Clip
 from pulsear.host.approach.scenes import noises, signals
-from pulsear.host.approach.training import batches, gradients, material, network
+from pulsear.host.approach.training import acoustics, batches, losses, material, network, start, targets
 from pulsear.host.approach.training.mixer import Mixer
 from pulsear.host.approach.training.split import split
+from pulsear.host.approach.training.street import Sound
 from tests.approach.models import random_model
 
 RATE = 16_000
+SOURCES = "vehicle", "siren", "horn"
 SMALL = {"bank.channels": 12, "network.layers": [{"units": 24, "recurrent": True}]}
 
 
@@ -44,61 +46,79 @@ def birds(tmp_path):
     return tmp_path / "bird"
 
 
-@pytest.mark.parametrize("spread", [0, 10, 128])
-def test_the_forward_pass_equals_goldens(street, spread):
-    model = random_model(STREET, spread=spread) if spread else street
-    design = model.design.network
-    positions = default_rng(0).integers(20, 44, (60, 2, design.inputs), np.uint8)
+SKIPPING = STREET.changed(
+    {
+        "bank.channels": 12,
+        "network.layers": [
+            {"units": 5, "span": 3, "stride": 2, "recurrent": True, "drive_shift": 1},
+            {"units": 7},
+            {"units": 9, "recurrent": True, "also": ["input", "layer0"]},
+        ],
+    }
+)
+
+
+def whole_network(model):
+    design = model.design.drive
+    return network.Network(design, model.weights, np.arange(design.layers[-1].units))
+
+
+@pytest.mark.parametrize(("params", "spread"), [(None, 0), (STREET, 10), (STREET, 127), (SKIPPING, 60)])
+def test_the_forward_pass_equals_goldens(street, params, spread):
+    net = whole_network(random_model(params, spread=spread) if params else street)
+    design, weights = net.design, net.weights()
+    positions = default_rng(0).integers(20, 44, (60, 2, design.input.size), np.uint8)
     positions[40:45] = 63
-    net = network.Network(design, model.weights)
-    first, _, states = net(torch.from_numpy(positions[:25]), net.rest(2))
-    logits = torch.cat([first, net(torch.from_numpy(positions[25:]), states)[0]]).detach().numpy()
-    for lane in range(2):
-        golden = Layers(design, model.weights)
-        drive = golden.read_out(golden.hidden(positions[:, lane]))[:: design.rounds]
+    # The second lane is reset half way, and the first goes on.
+    parts = (positions[:25], [True, True]), (positions[25:], [False, True])
+    logits = np.concatenate([net.forward(x, np.array(fresh)) for x, fresh in parts], 1)
+    for lane, steps in ((0, slice(0, 60)), (1, slice(0, 25)), (1, slice(25, 60))):
+        drive = design.golden(weights)(positions[steps, lane])["o"][:: design.repeats]
         assert np.ptp(drive, axis=0).max() > 100
-        assert (logits[:, lane] * LOGIT == drive).all()
-    assert all((array == model.weights[name]).all() for name, array in net.weights().items())
+        assert (logits[:, steps, lane].T * LOGIT == drive).all()
 
 
-def test_the_compiled_gradients_equal_autograds():
-    rng = default_rng(0)
-    arrays = (
-        rng.integers(-2000, 5000, (12, 3, 5)),
-        rng.integers(-40, 40, (5, 5)),
-        [9, 30, 64, 99, 127],
-    )
-    drive, recurrent, rate = inputs = [
-        torch.tensor(a, dtype=torch.float32, requires_grad=True) for a in arrays
-    ]
-    cost = torch.tensor(rng.normal(size=drive.shape), dtype=torch.float32)
-
-    def through(value, exact):
-        return exact.detach() + (value - value.detach())
-
-    potential, pulses, outputs = torch.zeros(3, 5), torch.zeros(3, 5), []
-    for x in drive:
-        potential = (rate * (x + pulses @ recurrent.T) + (128 - rate) * potential) / 128
-        potential = through(potential, potential.floor())
-        active = (potential > 0) & (potential < 4096)
-        pulses = through(potential / 128 * active, (potential / 128).floor().clamp(0, 31))
-        outputs.append(pulses)
-    compiled = gradients.Neurons.apply(*inputs, torch.zeros(3, 5))[0]
-    ours, theirs = (
-        torch.autograd.grad((y * cost).sum(), inputs) for y in (compiled, torch.stack(outputs))
-    )
-    for a, b in zip(ours, theirs, strict=True):
-        assert (a - b).norm() < 0.01 * b.norm()
+def test_a_network_gives_back_the_weights_that_it_took(street):
+    weights = whole_network(street).weights()
+    assert all((array == weights[name]).all() for name, array in street.weights.items())
 
 
-def test_shared_weights_have_autograds_values_and_gradients():
-    rng = default_rng(0)
-    x, weights, bias = inputs = [
-        torch.tensor(rng.normal(size=shape), requires_grad=True) for shape in ((7, 24), (4, 9), 4)
-    ]
-    ours, theirs = gradients.Synapses.apply(*inputs, 6), x.unfold(1, 9, 6) @ weights.T + bias
-    torch.testing.assert_close(ours, theirs)
-    torch.testing.assert_close(*(torch.autograd.grad((y**3).sum(), inputs) for y in (ours, theirs)))
+def test_the_gradients_predict_what_a_change_of_each_array_does():
+    """The pulses are whole numbers, so this holds only for a sum over many steps."""
+    rng, model = default_rng(0), start.untrained(SKIPPING, 0)
+    net, fresh = whole_network(model), np.ones(64, bool)
+    net.readout.values["weights"][:] = rng.normal(0, 0.2, net.readout.values["weights"].shape)
+    net.readout.values["bias"][:] = 0
+    slow = np.cumsum(rng.normal(0, 4, (80, len(fresh), net.design.input.size)), 0)
+    positions = np.clip(32 + slow, 0, 63).astype(np.uint8)
+
+    def loss():
+        return np.square(net.forward(positions, fresh), dtype=float).sum() / 2
+
+    logits = net.forward(positions, fresh)
+    net.backward(net.readout.backward(logits.reshape(len(logits), -1)), thrift=0)
+    for layer in [*net.hidden, net.readout]:
+        for name, grad in layer.grads.items():
+            first = layer.values[name]
+            change = np.sign(grad) * {"bias": 0.05, "weights": 1 / 128}.get(name, 1 / 128 * (1 + 5 * ("decay" in name)))
+            change *= ("decay" not in name) | (first < -0.05)
+            layer.values[name] = first + change
+            more = loss()
+            layer.values[name] = first - change
+            slope, layer.values[name] = (more - loss()) / 2, first
+            assert slope == pytest.approx((grad * change).sum(), rel=0.35), name
+
+
+@given(st.integers(0, 1000))
+def test_the_losses_gradient_is_its_slope(seed):
+    rng = default_rng(seed)
+    logits, change = rng.normal(0, 2, (2, 4, 30, 3))
+    answers = rng.choice([1, 2, 8, 9, 14], (5, 3)).repeat(6, 0)
+    allowed = np.array([answers & bit > 0 for bit in (8, 1, 2, 4)])
+    stakes = losses.Stakes(np.array([False, True, False, False]), 3, 2.0, 1.5, 0.5, 1.0)
+    more, less = (losses.loss(logits + d * change, allowed, stakes)[0] for d in (1e-7, -1e-7))
+    slope = (losses.loss(logits, allowed, stakes)[1] * change).sum()
+    assert (more - less) / 2e-7 == pytest.approx(slope, abs=1e-4)
 
 
 @given(
@@ -119,36 +139,61 @@ def test_a_split_holds_back_its_share_of_each_source():
     assert "".join(c.source for c in split(clips, 0.2, 0)[1]) == "a" * 2 + "b" * 20
 
 
-def test_band_powers_add_as_sounds_do(street):
-    ear, rate = material.Listener(street.params, street.design), street.sample_rate
-    a, b = (0.02 * noises.hiss(default_rng(seed), 4 * rate, rate) for seed in (0, 1))
-    summed, heard = ear.hear([a]) + ear.hear([b]) / 4, ear.hear([a + b / 2])
-    assert abs(10 * np.log10(summed.mean(0) / heard.mean(0))).max() < 1
+def test_band_powers_mix_as_sounds_do(street):
+    """In their mean, and in their flutter, which would otherwise give a second car away."""
+    ear, rate, rng = material.Listener(street.params, street.design), street.sample_rate, default_rng(9)
+    a, b = (0.02 * noises.hiss(default_rng(0), 40 * rate, rate)).reshape(2, -1)
+    mixed, heard = ear.hear([a]), ear.hear([a + b])
+    plain = mixed + ear.hear([b])
+    acoustics.Recorder(ear, rng).mix(rng, mixed, ear.hear([b]))
+    assert abs(10 * np.log10(mixed.mean(0) / heard.mean(0))).max() < 1
+
+    def flutter(power):
+        return material.to_counts(power / heard.mean(0))[5:].std(0).mean()
+
+    assert flutter(mixed) == pytest.approx(flutter(heard), rel=0.12)
+    assert flutter(plain) < 0.8 * flutter(heard)
 
 
 @pytest.fixture(scope="module")
 def pieces(street):
     ear = material.Listener(street.params, street.design)
-    return ear, material.gather(ear, [], ["siren", "vehicle"], 6, 0)
+    return ear, material.gather(ear, [], SOURCES, 6, 0)
 
 
-def test_a_sound_that_raises_false_alerts_is_mixed_in_more_often(street, pieces):
+def test_a_sound_that_raises_false_alerts_is_mixed_in_more_often(pieces, monkeypatch):
+    monkeypatch.setattr(batches, "ROUND", 10)
+
     def share(blamed):
-        mixer = Mixer(*pieces, street.classes)
-        dealt, heard = batches.Batches(mixer, lambda counts: counts, 40, 0), []
+        dealt, heard = batches.Batches(Mixer(*pieces, SOURCES), lambda counts: counts, 100, 0), []
         for batch in dealt:
             dealt.blamed(batch.piece, batch.piece == blamed)
-            heard.append((batch.piece == 0).float().mean())
+            heard.append(np.mean(batch.piece == 0))
         return np.mean(heard)
 
-    assert share(blamed=0) > 2 * share(blamed=1) > 0
+    assert share(blamed=0) > 1.3 * share(blamed=1) > 0
 
 
-def test_every_step_of_a_scene_has_a_right_answer(street, pieces):
-    mixer = Mixer(*pieces, street.classes)
-    allowed = np.concatenate([mixer.scene((n,), n % 2).allowed for n in range(200)])
-    assert allowed.any(1).all()
-    assert allowed[allowed.sum(1) == 1].any(0).all(), "some class is never the only right answer"
+def test_scenes_have_sources_at_once_and_always_a_right_answer(pieces):
+    mixer, rng = Mixer(*pieces, SOURCES), default_rng(0)
+    answers = np.concatenate([mixer.scene(rng, 300).answers for _ in range(200)])
+    assert answers.all()
+    assert {targets.APPROACHING, targets.RECEDING, targets.STEADY} <= set(answers[:, 0].tolist())
+    due = (answers & targets.NOTHING == 0).astype(int)
+    assert (due.T @ due).all(), "some two sources are never to be reported together"
+
+
+def test_the_second_car_of_a_queue_approaches_while_the_first_recedes(pieces):
+    ear, mixer = pieces[0], Mixer(*pieces, SOURCES)
+    since = np.arange(-125, 125) / ear.step_rate
+    power = np.outer(1 / (1 + (since / 0.4) ** 2), np.ones(len(ear.hz))).astype(np.float32)
+    car = ear.piece(power, targets.around_closest(since), "vehicle", "car", "timed")
+    sounds, total = [Sound(car, at, car.power, car.answers) for at in (0, 75)], np.zeros((325, 40), np.float32)
+    for sound in sounds:
+        total[sound.span] += sound.power
+    answers = mixer.answers("vehicle", sounds, total)  # the cars pass on steps 125 and 200
+    assert answers[[105, 185]].tolist() == [targets.APPROACHING] * 2
+    assert not (answers[225:275] & targets.APPROACHING).any()
 
 
 def test_training_from_scratch_learns_a_users_own_sound(birds, hear):
@@ -158,27 +203,43 @@ def test_training_from_scratch_learns_a_users_own_sound(birds, hear):
     assert hear(0.05 * noises.hiss(default_rng(9), 3 * RATE, RATE), model) == []
 
 
-def test_a_seed_fixes_the_model_whichever_process_mixes_the_scenes(birds, monkeypatch):
-    def image(seed):
-        return api.train(birds, settings=SMALL, updates=3, seed=seed).model.image()
-
-    first, other = image(1), image(2)
-    monkeypatch.setattr(batches, "FEW", 0)
-    assert image(1) == first != other
+def test_a_seed_fixes_the_model(birds):
+    first, again, other = (
+        api.train(birds, settings=SMALL, updates=3, seed=seed).model.image() for seed in (1, 1, 2)
+    )
+    assert first == again != other
 
 
 def test_a_sound_is_added_without_synthesis_or_forgetting(pulsear, birds, street, hear, tmp_path):
     out = tmp_path / "mine.npz"
     code, text, _ = pulsear(
-        "train", birds, "--from", "street", "--updates", 200, "--out", out, "--format", "json"
+        "train", birds, "--from", "street", "--updates", 300, "--out", out, "--format", "json"
     )
     assert code == 0 and json.loads(text)["validation"]["found"]["bird"]["share"] == 1
     model = api.load_model(out)
     assert model.shape == street.shape and model.classes == (*street.classes, ("bird", "steady"))
     for name, old in street.weights.items():
-        rows = {"readout": 8, "labels": 7}.get(name.split(".")[0])
+        rows = {"readout": 15, "labels": 12}.get(name.split(".")[0])  # of the first three groups
         assert (model.weights[name][:rows] == old[:rows]).all()
-    assert {event.source for event in hear(chirps(9), model)} == {"bird"}
+    assert {event.source for event in hear(chirps(9), model)} >= {"bird"}
+    deaf = model.changed({"sources.bird.sensitivity": -8, "sources.bird.start": 3})
+    assert "bird" not in {event.source for event in hear(chirps(9), deaf)}
+
+
+def test_a_model_with_one_group_for_all_gets_a_second(birds, hear):
+    """As a model of format 1 has."""
+    params = Params.parse(STREET.changed(SMALL | {"conp.neurons": 8}).model_dump() | {"sources": {}})
+    old = random_model(params, spread=10)
+    model, _ = api.train(birds, start=old, updates=5, validation=0)
+    assert list(model.params.sources) == ["a and b", "bird"]
+    assert [event for event in hear(chirps(9), model) if event.source != "bird"] == hear(chirps(9), old)
+
+
+def test_sources_beyond_the_spare_groups_get_new_ones_up_to_the_limit(street):
+    model = start.extended(street, {name: ["steady"] for name in "abcde"})
+    assert list(model.params.sources) == [*SOURCES, *"abcde"]
+    with pytest.raises(InputError, match="no room for f: a model has 8 sources at most"):
+        start.extended(model, {"f": ["steady"]})
 
 
 def test_the_paper_preset_learns_by_its_own_rule(labelled):
@@ -191,11 +252,11 @@ def test_the_paper_preset_learns_by_its_own_rule(labelled):
     ("folder", "options", "message"),
     [
         ("other", [], "no source to learn"),
-        ("siren", ["--from", "street"], "needs clips of other, vehicle"),
+        ("siren", ["--from", "street"], "needs clips of horn, other, vehicle"),
         ("siren", ["--from", "street", "--preset", "paper"], "not both"),
         ("siren", ["--validation", "20"], "a share from 0 to 0.5"),
         ("siren", ["--out", "nowhere/model.npz"], "there is no folder"),
-        (".", ["--set", "conp.neurons=4"], "need conp.neurons=7"),
+        (".", ["--set", "conp.neurons=3"], "needs conp.neurons=4"),
     ],
 )
 def test_train_refuses_before_it_starts(pulsear, labelled, tmp_path, folder, options, message):

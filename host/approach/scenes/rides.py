@@ -1,4 +1,4 @@
-"""Long rides: cars that pass now and then, over a background, riding wind and distant traffic."""
+"""Long rides: cars that pass alone and in queues, over a background, riding wind and distant traffic."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -10,9 +10,10 @@ from pulsear.host.approach.scenes import noises, sources
 from pulsear.host.approach.scenes.motion import Track, move
 from pulsear.host.approach.scenes.signals import Wave, at_level, looped
 
-STRETCH_SECONDS = 60  # of one background, with one car in it
+STRETCH_SECONDS = 60  # of one background
 JOIN_SECONDS = 2
 PASS_SECONDS = 15  # that a car is rendered for, on each side of its closest point
+HEADWAY_SECONDS = 1.5  # the least time between two cars
 REFERENCE_METRES = 7.5  # at which a vehicle's noise is stated
 
 
@@ -30,6 +31,7 @@ class Ride:
     """Levels are in dB(A). The defaults are a town street, heard through a foam windshield."""
 
     minutes: int = 60
+    per_minute: float = 6.0  # cars; a quiet lane has 1, and a main road 15
     speed: float = 50 / 3.6  # of the cars relative to the microphone, in m/s
     car: float = 70.0  # at REFERENCE_METRES; each car differs by up to 3 dB
     background: float = 50.0
@@ -38,18 +40,18 @@ class Ride:
     seed: int = 0
 
     def tracks(self) -> list[Track]:
-        """One pass in each minute, with times from the start of the ride."""
+        """The passes, with times from the start of the ride."""
         rng = default_rng((self.seed, 0))
-        earliest, latest = PASS_SECONDS + JOIN_SECONDS, STRETCH_SECONDS - PASS_SECONDS
+        seconds = self.minutes * STRETCH_SECONDS - 2 * PASS_SECONDS
         return [
             Track(
                 self.speed,
                 distance=rng.uniform(1.5, 5),
-                closest_s=n * STRETCH_SECONDS + rng.uniform(earliest, latest),
+                closest_s=PASS_SECONDS + time,
                 height=rng.uniform(0.05, 0.4),
                 ground=rng.uniform(0.3, 0.8),
             )
-            for n in range(self.minutes)
+            for time in arrivals(rng, seconds, self.per_minute, HEADWAY_SECONDS)
         ]
 
     def _car(self, rng: Generator, rate: int, track: Track) -> Wave:
@@ -64,7 +66,8 @@ class Ride:
         """The ride, a minute at a time, over each of the recorded `backgrounds` in turn."""
         stretch, join = STRETCH_SECONDS * rate, JOIN_SECONDS * rate
         angle, tail = np.linspace(0, np.pi / 2, join), None
-        for n, track in enumerate(self.tracks()):
+        tracks, cars = self.tracks(), np.zeros(stretch + 2 * PASS_SECONDS * rate)
+        for n in range(self.minutes):
             rng, size = default_rng((self.seed, 1, n)), (stretch + join, rate)
             bed = (
                 looped(backgrounds[n % len(backgrounds)], *size)
@@ -76,8 +79,10 @@ class Ride:
             sound += at_level(noises.traffic(rng, *size), rate, self.traffic)
             if tail is not None:
                 sound[:join] = sound[:join] * np.sin(angle) + tail * np.cos(angle)
-            car = self._car(rng, rate, track)
-            at = round((track.closest_s - PASS_SECONDS) * rate) - n * stretch
-            sound[at : at + len(car)] += car
-            tail = sound[stretch:]
-            yield sound[:stretch]
+            for track in tracks:
+                at = round((track.closest_s - PASS_SECONDS) * rate) - n * stretch
+                if 0 <= at < stretch:
+                    car = self._car(rng, rate, track)
+                    cars[at : at + len(car)] += car
+            yield sound[:stretch] + cars[:stretch]
+            tail, cars = sound[stretch:], np.pad(cars[stretch:], (0, stretch))

@@ -1,5 +1,6 @@
 """The scenes of each update, side by side in lanes."""
 
+from collections import deque
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
@@ -7,12 +8,13 @@ import numpy as np
 from numpy.random import default_rng
 from numpy.typing import NDArray
 
-from pulsear.host.approach.training.mixer import Mixer
+from pulsear.host.approach.training.mixer import Mixer, Scene
 from pulsear.host.approach.training.targets import Answers
 
 LANES = 16
 SECONDS = 7.0  # of a lane in one update
 LENGTHS = 1, 1, 1, 1, 2, 2, 4  # of a scene, in updates; the neurons' state carries over
+ECHO = 60  # mixing takes a third of the time, so each scene comes again after so many new ones
 ROUND = 500  # updates between two reckonings of the blame
 MEMORY = 0.8  # of the blame, from one round to the next
 PRIOR = 100  # steps of the usual blame that every piece starts with
@@ -43,9 +45,14 @@ class Batches:
 
     def _lane(self, number: int) -> Iterator[tuple]:
         rng, steps = default_rng((self.seed, number)), round(SECONDS * self.mixer.ear.step_rate)
+        heard_once: deque[tuple[Scene, NDArray]] = deque()
         while True:
-            scene = self.mixer.scene(rng, steps * LENGTHS[rng.integers(len(LENGTHS))])
-            inputs = self.features(scene.counts)
+            if len(heard_once) > ECHO:
+                scene, inputs = heard_once.popleft()
+            else:
+                scene = self.mixer.scene(rng, steps * LENGTHS[rng.integers(len(LENGTHS))])
+                inputs = self.features(scene.counts)
+                heard_once.append((scene, inputs))
             for at in range(0, len(inputs), steps):
                 part = slice(at, at + steps)
                 yield inputs[part], scene.answers[part], scene.piece[part], at == 0

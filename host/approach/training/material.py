@@ -16,8 +16,8 @@ from numpy.random import Generator, default_rng
 from numpy.typing import NDArray
 from scipy import ndimage
 
-from pulsear.golden.approach.detector import ear
-from pulsear.golden.approach.params import Design, Params
+from pulsear.golden.approach.design import Design
+from pulsear.golden.approach.params import Params
 from pulsear.golden.chain import Chain
 from pulsear.host import audio, jobs
 from pulsear.host.approach.labels import HORN, OTHER, SIREN, VEHICLE, Clip, by_file
@@ -53,6 +53,7 @@ class Piece(NamedTuple):
     kind: str
     origin: Origin  # "timed" is a recording whose motion is labelled
     closest: int = -1  # the step of a pass's closest point
+    beside: frozenset[str] = frozenset()  # the other sources whose labels overlap its clip
     number: int = -1  # among a mixer's pieces
 
 
@@ -74,6 +75,11 @@ def draw_track(rng: Generator, source: str, closest_s: float) -> Track:
     )
 
 
+def _beside(clip: Clip, clips: Sequence[Clip]) -> frozenset[str]:
+    overlapping = (c for c in clips if c.start_s < clip.end_s and c.end_s > clip.start_s)
+    return frozenset(c.source for c in overlapping) - {clip.source}
+
+
 class Listener:
     """Makes pieces for one set of parameters."""
 
@@ -88,7 +94,7 @@ class Listener:
         self.weighting = (10 ** (a_weighting(self.hz) / 20)).astype(np.float32)
 
     def hear(self, blocks: Iterable[Wave]) -> Power:
-        chain = Chain(ear(self.design))
+        chain = Chain(self.design.ear)
         counts = np.concatenate([chain(audio.quantise(block)) for block in blocks])
         return np.power(counts.astype(np.float32) / LOUD_COUNT, 6)
 
@@ -146,7 +152,8 @@ class Listener:
                     inside, 1 + int(len(inside) / self.step_rate) // LONGEST_SECONDS
                 ):
                     if power[part].any():
-                        pieces += self._both_ways(clip, power[part], time[part])
+                        ways = self._both_ways(clip, power[part], time[part])
+                        pieces += [way._replace(beside=_beside(clip, clips)) for way in ways]
         return pieces
 
     def _scene(

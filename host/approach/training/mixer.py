@@ -23,7 +23,7 @@ from pulsear.host.approach.training.targets import (
 # Seconds that it may take to know a sound, and for which its event may outlast it.
 DELAYS = {HORN: (0.08, 0.5), VEHICLE: (1.0, 0.4)}
 USUAL_DELAYS = 0.7, 0.8
-CLEAR, CLEAR_VEHICLE, FAINT = 0.42, 0.27, 0.02  # shares of the sound, as `audibility` gives them
+CLEAR, CLEAR_VEHICLE, FAINT = 0.4, 0.17, 0.02  # shares of the sound, as `audibility` gives them
 RISEN = 1.25  # times its recent level
 AHEAD = 0.4  # a vehicle's share of all the traffic, from which it cannot hide behind the others
 
@@ -63,7 +63,7 @@ class Mixer:
         answers[np.maximum.accumulate(share) < FAINT] = NOTHING
         return answers
 
-    def _answers(self, source: str, sounds: Sequence[Sound], total: Power) -> Answers:
+    def answers(self, source: str, sounds: Sequence[Sound], total: Power) -> Answers:
         """What may be said of all the sounds of one source. One that approaches comes first."""
         its = [sound for sound in sounds if sound.piece.source == source]
         linger = round(DELAYS.get(source, USUAL_DELAYS)[1] * self.ear.step_rate)
@@ -80,7 +80,7 @@ class Mixer:
         answers = np.where(present, answers & ANY_MOTION, answers | NOTHING)
         answers[coming] = APPROACHING
         for sound in sounds:  # a siren's clip may hold its horn, and either may hold traffic
-            if sound.piece.source == SIREN and source == HORN:
+            if source in sound.piece.beside or (sound.piece.source, source) == (SIREN, HORN):
                 answers[sound.span] |= ANY_MOTION
             elif sound.piece.source in (SIREN, HORN) and source == VEHICLE:
                 recorded = sound.piece.origin != "generated"
@@ -101,5 +101,5 @@ class Mixer:
             loudness = sound.power @ self.ear.weighting
             foremost[sound.span][loudness > loudest[sound.span]] = sound.piece.number
             np.maximum(loudest[sound.span], loudness, out=loudest[sound.span])
-        answers = np.stack([self._answers(source, sounds, total) for source in self.sources], 1)
+        answers = np.stack([self.answers(source, sounds, total) for source in self.sources], 1)
         return Scene(to_counts(self.recorder.record(rng, mixed)), answers, foremost)

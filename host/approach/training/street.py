@@ -23,7 +23,7 @@ from pulsear.host.approach.training.pools import Pool, Pools
 QUIET_SHARE = 0.24  # of scenes, which hold nothing to report
 TRAFFIC = {"none": 0.24, "single": 0.29, "ride": 0.13, "queue": 0.23, "din": 0.11}
 SOURCE_SHARE = 0.3  # of the other scenes, for each source but vehicles
-MASKED_SHARE = 0.42  # of those scenes, with talk, music or the like as loud as the rest
+MASKED_SHARE = 0.45  # of those scenes, with talk, music or the like as loud as the rest
 CARRIED = {"timed": 0.08, "recorded": 0.4}  # share that is levelled and then moved anew
 
 
@@ -52,6 +52,8 @@ class Street:
     ) -> None:
         self.ear, self.pools, self.recorder, self.rng, self.steps = ear, pools, recorder, rng, steps
         self.sounds: list[Sound] = []
+        # Unweighted, a car's level is mostly rumble, and a voice of the same level hides more of it.
+        self.weighting = ear.weighting if rng.random() < 0.5 else np.ones_like(ear.weighting)
         if rng.random() < QUIET_SHARE:
             self._one_after_another(pools.others, 0, 5)
         else:
@@ -76,7 +78,7 @@ class Street:
         self, piece: Piece, start: int, power: Power, answers: targets.Answers, db: float
     ) -> None:
         """Add a sound whose mean level is `db`, less whatever lies outside the scene."""
-        loudness = power @ self.ear.weighting
+        loudness = power @ self.weighting
         power *= gain(db) / (max(loudness.mean(), loudness.max() / 30) + F(1e-20))
         inside = slice(max(0, -start), max(0, self.steps - start))
         if len(power[inside]):
@@ -228,7 +230,7 @@ class Street:
                 if traffic == "none" and rng.random() < 0.4:
                     self._bed(self.pools.beds, rng.normal(0, 4))
         if rng.random() < MASKED_SHARE or not self.sounds:
-            self._one_after_another(self.pools.maskers, rng.normal(-1, 5), 1.5)
+            self._one_after_another(self.pools.maskers, rng.normal(0.5, 4.5), 1.5)
 
     def _interruptions(self) -> None:
         """Brief sounds that start as suddenly as a horn does."""
