@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from typing import Any
 
-from pulsear.api.cores import Entry
 from pulsear.golden.approach.alert import alerting, describe
 from pulsear.golden.device import frames, image, table
 from pulsear.golden.params import require
+from pulsear.hdl.core import Core
 from pulsear.hdl.device.microphones import MICROPHONES
 from pulsear.hdl.device.shell import Shell, ShellDesign
 
@@ -25,11 +25,11 @@ def knob(block: str) -> str:
     return KNOBS.get(block, f"the {block}.* parameters")
 
 
-def make_shell(entry: Entry, model: Any, microphone: str = "i2s", **design: int) -> Shell:
+def make_shell(model: Any, microphone: str = "i2s", **design: int) -> Shell:
     """Refuses a model that could not keep up with the microphone."""
     require(microphone in MICROPHONES, f"the microphone is {' or '.join(MICROPHONES)}")
-    core = entry.component(model)
-    if entry.microphone:
+    core = Core(model.graph)
+    if model.microphones:
         require(
             model.sample_rate == frames.SAMPLE_RATE,
             f"sample_rate is {model.sample_rate}, but a board samples at {frames.SAMPLE_RATE} Hz:"
@@ -40,27 +40,30 @@ def make_shell(entry: Entry, model: Any, microphone: str = "i2s", **design: int)
             f"the model needs {core.cycles} clocks per sample and has {frames.PERIOD}: lower"
             " bank.channels or conp.neurons, or raise decimator.factor or pulses.step",
         )
-    source = microphone if entry.microphone else None
-    groups = getattr(model.design.events, "groups", 1) if _classes(entry, model) else 1
-    return Shell(core, ShellDesign(model.shape, len(model.image()), source, groups, **design))
+        require(
+            core.backlog < frames.QUEUE,
+            f"a step stalls the ear for {core.backlog} samples, and {frames.QUEUE - 1} can wait:"
+            " lower bank.channels or the length of lso.delay",
+        )
+    source = microphone if model.microphones else None
+    groups = model.design.events.groups if _classes(model) else 1
+    return Shell(core, ShellDesign(model.fingerprint, len(model.image()), source, groups, **design))
 
 
-def _classes(entry: Entry, model: Any) -> Sequence[tuple[str, str]]:
-    return model.classes if entry.microphone else ()
+def _classes(model: Any) -> Sequence[tuple[str, str]]:
+    return model.classes if model.microphones else ()
 
 
-def make_image(entry: Entry, model: Any, alert: Sequence[str] = (), pin: str = "rhythm") -> bytes:
-    return image.pack(model.shape, model.image(), table.make(_classes(entry, model), alert, pin))
+def make_image(model: Any, alert: Sequence[str] = (), pin: str = "rhythm") -> bytes:
+    return image.pack(model.fingerprint, model.image(), table.make(_classes(model), alert, pin))
 
 
-def describe_alerts(
-    entry: Entry, model: Any, alert: Sequence[str], pin: str
-) -> list[dict[str, str]] | None:
+def describe_alerts(model: Any, alert: Sequence[str], pin: str) -> list[dict[str, str]] | None:
     """Each `sound` that alerts and what the `pin` then does, the most urgent first.
 
     A model that has no classes gives None.
     """
-    if not (classes := _classes(entry, model)):
+    if not (classes := _classes(model)):
         return None
     alerts = [
         kind for kind, raises in zip(classes, alerting(classes, alert), strict=True) if raises

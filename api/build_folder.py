@@ -15,7 +15,6 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from pulsear.api.assembly import describe_alerts
-from pulsear.api.cores import Entry
 from pulsear.golden.device import image
 from pulsear.golden.errors import InputError
 from pulsear.golden.params import require
@@ -66,12 +65,12 @@ def make(folder: Path, bitstream: Path | None = None, inputs: Iterable[object] =
             check_output(path, kind, inputs)
 
 
-def account(entry: Entry, model: Any, choices: Choices) -> Report:
+def account(model: Any, choices: Choices) -> Report:
     """The part of a report that speaks of the model in flash."""
     return {
-        "alerts": describe_alerts(entry, model, choices.alert, choices.pin),
+        "alerts": describe_alerts(model, choices.alert, choices.pin),
         "choices": choices.plain(),
-        "fingerprint": model.shape.hex(),
+        "fingerprint": model.fingerprint.hex(),
         "checksum": image.checksum(model.image()).hex(),
         "image_version": image.VERSION,
     }

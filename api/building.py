@@ -37,9 +37,9 @@ def build(
     platform, changes = open_board(board), gather(settings, config)
     named = build_folder.name_of(model)
     choices = Choices(board, core, named, microphone, alert, pin, seed, changes)
-    entry, model = open_core(core, model, changes)
-    shell = make_shell(entry, model, microphone, offset=platform.flash_offset)
-    image, folder = make_image(entry, model, alert, pin), build_folder.folder_for(board, out)
+    _, model = open_core(core, model, changes)
+    shell = make_shell(model, microphone, offset=platform.flash_offset)
+    image, folder = make_image(model, alert, pin), build_folder.folder_for(board, out)
     flow = Flow(platform, shell, seed)
     bitstream = folder / flow.family.bitstream.replace("top", "pulsear")
     build_folder.make(folder, bitstream, inputs=[named, config])
@@ -73,9 +73,9 @@ def build(
         "clock_mhz": clock,
         "cycles_per_sample": shell.core.cycles,
         "sample_rate": model.sample_rate,
-        **(_latency(model.design) if entry.microphone else {}),
+        **(_latency(model.design) if model.microphones else {}),
         "blocks": [{"block": name, **n, "clocks": clocks.get(name)} for name, n in blocks.items()],
-        **build_folder.account(entry, model, choices),
+        **build_folder.account(model, choices),
     }
     return build_folder.save_report(folder, result)
 
@@ -83,4 +83,4 @@ def build(
 def _latency(design: Any) -> dict[str, float]:
     """The time between decisions, and how long a class must win before it raises the alert."""
     tick = 1000 * design.tick_samples / design.sample_rate
-    return {"tick_ms": round(tick, 2), "latency_ms": round(tick * design.events.start, 2)}
+    return {"tick_ms": round(tick, 2), "latency_ms": round(tick * max(design.events.starts), 2)}

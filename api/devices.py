@@ -35,11 +35,11 @@ Port = str | Link  # a serial port's name, "sim", or anything that reads and wri
 
 
 @contextmanager
-def connect(port: Port, entry: Entry, model: Any) -> Iterator[Connection]:
+def connect(port: Port, model: Any) -> Iterator[Connection]:
     """A simulated board is built for `model`. A device is left listening to its microphone."""
     with ExitStack() as stack:
         if port == SIMULATED:
-            port = SimulatedBoard(Hardware(make_shell(entry, model)), make_image(entry, model))
+            port = SimulatedBoard(Hardware(make_shell(model)), make_image(model))
             stack.callback(port.close)
         elif isinstance(port, str):
             port = stack.enter_context(closing(SerialLink(port)))
@@ -59,7 +59,7 @@ def _listening(
     require(seconds is None or 0 < seconds < float("inf"), "--seconds must be above zero")
     require(play is None or port == SIMULATED, "--play is for --port sim")
     sound = None if play is None else np.concatenate(list(entry.read(play, model)))
-    with connect(port, entry, model) as connection:
+    with connect(port, model) as connection:
         if sound is not None and isinstance(connection.link, SimulatedBoard):
             connection.enter(Request.AUDIO, lambda frame: frames.Status.READY in frame.status)
             connection.link.sound = sound
@@ -155,10 +155,10 @@ def verify_port(
     expected = []
     for file in paths(files):
         require(file != "-", "verify reads its input twice, so it needs a file")
-        golden = entry.golden(model)
+        golden = model.golden()
         expected.append((file, [golden(block) for block in entry.read(file, model)]))
-        stage = list(golden.stages)[-1]
-    with connect(port, entry, model) as connection:
+        stage = model.graph.output
+    with connect(port, model) as connection:
         for file, outputs in expected:
             if (held := connection.restart().checksum) != checksum:
                 raise CheckError(
@@ -170,7 +170,7 @@ def verify_port(
             comparison = Comparison([stage])
             comparison.add({stage: np.concatenate(outputs)}, {stage: np.concatenate(got)})
             fault = comparison.finish()
-            where = place(partial(entry.golden, model), blocks, fault) if fault else {}
+            where = place(model.golden, blocks, fault) if fault else {}
             rows.append(
                 {
                     "file": str(file),

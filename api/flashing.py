@@ -133,7 +133,7 @@ def _built_model(built: Report) -> str:
     choices = Choices(**built["choices"])
     if choices.model and choices.model != IN_MEMORY:
         _, model = open_core(choices.core, choices.model, choices.settings)
-        found = model.shape.hex(), checksum(model.image()).hex()
+        found = model.fingerprint.hex(), checksum(model.image()).hex()
         if found == (built["fingerprint"], built["checksum"]):
             return choices.model
     raise InputError(f"the build's model, {choices.model}, has changed or is gone: give --model")
@@ -143,7 +143,7 @@ def _remake(
     folder: Path, built: Report | None, choices: Choices, model: Any, model_only: bool
 ) -> Report:
     """Put in `folder` the files that must differ from `built`, and report on the whole."""
-    entry, opened = open_core(choices.core, model, choices.settings)
+    _, opened = open_core(choices.core, model, choices.settings)
     differences = _bitstream_differences(built, choices, opened) if built else []
     if model_only and differences:
         raise InputError(
@@ -153,9 +153,9 @@ def _remake(
     if not model_only and (differences or not built):
         return build(**choices._replace(model=model)._asdict(), out=folder)
 
-    make_shell(entry, opened, choices.microphone)  # refuses a model that no bitstream could run
-    image = make_image(entry, opened, choices.alert, choices.pin)
-    report = (built or {}) | build_folder.account(entry, opened, choices)
+    make_shell(opened, choices.microphone)  # refuses a model that no bitstream could run
+    image = make_image(opened, choices.alert, choices.pin)
+    report = (built or {}) | build_folder.account(opened, choices)
     if not built or Path(built["image"]).read_bytes() != image:
         build_folder.make(folder, inputs=[choices.model])
         report["image"] = str(save(folder / IMAGE, image))
@@ -169,6 +169,6 @@ def _bitstream_differences(built: Report, choices: Choices, model: Any) -> list[
         for name in ("board", "core", "microphone", "seed")
         if getattr(choices, name) != built["choices"][name]
     ]
-    if model.shape.hex() != built["fingerprint"]:
+    if model.fingerprint.hex() != built["fingerprint"]:
         names.append("design (`pulsear show` says which parameters need synthesis)")
     return names

@@ -3,18 +3,6 @@
 from collections.abc import Sequence
 
 from amaranth.hdl import Array, C, Cat, Module, Mux, Shape, Signal, Value
-from amaranth.lib import stream
-
-
-def moves(link: stream.Interface) -> Value:
-    """Whether a transfer happens on this clock."""
-    return link.valid & link.ready
-
-
-def join(m: Module, source: stream.Interface, sink: stream.Interface, shift: int = 0) -> None:
-    """Connect streams whose payloads may differ in shape, which `wiring.connect` refuses."""
-    payload = source.payload << shift if shift else source.payload
-    m.d.comb += sink.payload.eq(payload), sink.valid.eq(source.valid), source.ready.eq(sink.ready)
 
 
 def register(shape: Shape | int, name: str) -> Signal:
@@ -23,7 +11,7 @@ def register(shape: Shape | int, name: str) -> Signal:
 
 
 class Counter:
-    """Counts from 0 to `count` - 1 and starts again."""
+    """Counts from 0 to `count` - 1 and starts again. `last` is high on the final value."""
 
     def __init__(self, count: int, name: str) -> None:
         self.value = Signal(range(count), name=name)
@@ -38,16 +26,18 @@ class Counter:
                 m.d.sync += self.value.eq(0)
 
 
-def lookup(table: Sequence[int], index: Value, shape: Shape | int) -> Value:
+def lookup(table: Sequence[int], index: Value, shape: Shape | int | range) -> Value:
     """A small table of constants as logic. The last entry also fills the unused addresses."""
     padded = [*table, *[table[-1]] * ((1 << len(index)) - len(table))]
-    return Value.cast(Array(C(entry, shape) for entry in padded)[index])
+    return Value.cast(Array(C(entry, Shape.cast(shape)) for entry in padded)[index])
 
 
 def at_least(value: Value, limit: int) -> Value:
     """`value >= limit` as plain gates, which for a constant are fewer than a carry chain."""
     if value.shape().signed:
         value, limit = Cat(value[:-1], ~value[-1]), limit + (1 << (len(value) - 1))
+    if limit >= 1 << len(value):
+        return C(0)
     result: Value = C(1)
     for n in range(len(value)):
         result = value[n] & result if limit >> n & 1 else value[n] | result

@@ -9,13 +9,16 @@ from amaranth.lib.memory import Memory, ReadPort
 from amaranth.lib.wiring import In, Out
 from amaranth.vendor import SiliconBluePlatform
 
+from pulsear.hdl.power_up import Junk
+
 BLOCK_RAM = {"ram_style": "block"}  # or the tools spend logic cells on the small ones
+BULK_BITS = 16  # in a word of SPRAM
 SPRAM_ADDRESS_BITS = 14
 
 
 def _power_up(platform: Any, shape: Shape | int, depth: int) -> list[int]:
     """Zeros, unless a simulation's platform supplies junk."""
-    return platform.junk(shape, depth) if hasattr(platform, "junk") else [0] * depth
+    return platform.junk(shape, depth) if isinstance(platform, Junk) else [0] * depth
 
 
 def rom(m: Module, name: str, shape: Shape | int, words: Sequence[int]) -> ReadPort:
@@ -97,6 +100,11 @@ class BulkRam(wiring.Component):
             {"addr": In(range(self.depth)), "r_data": Out(16), "w_en": In(4), "w_data": In(16)}
         )
 
+    def write_byte(self, m: Module, when: Value, high: Value, byte: Value) -> None:
+        """Drive the write port from `m`, to write one half of the addressed word."""
+        m.d.comb += self.w_en.eq(Cat((when & ~high).replicate(2), (when & high).replicate(2)))
+        m.d.comb += self.w_data.eq(byte.replicate(2))
+
     def elaborate(self, platform: Any) -> Module:
         m = Module()
         if isinstance(platform, SiliconBluePlatform):
@@ -114,7 +122,7 @@ class BulkRam(wiring.Component):
             write.en.eq(self.w_en),
             write.data.eq(self.w_data),
         ]
-        if hasattr(platform, "junk"):
+        if isinstance(platform, Junk):
             written = Signal()
             m.d.sync += written.eq(self.w_en.any())
             m.d.comb += self.r_data.eq(Mux(written, 0xBAD5, read.data))
@@ -161,10 +169,6 @@ class ByteRam(wiring.Component):
         m.submodules.ram = ram = BulkRam(-(-self.depth // 2))
         odd, was_odd = self.addr[0], Signal(reset_less=True)
         m.d.sync += was_odd.eq(odd)
-        m.d.comb += [
-            ram.addr.eq(self.addr[1:]),
-            ram.w_en.eq(Cat((self.w_en & ~odd).replicate(2), (self.w_en & odd).replicate(2))),
-            ram.w_data.eq(self.w_data.replicate(2)),
-            self.r_data.eq(ram.r_data.word_select(was_odd, 8)),
-        ]
+        ram.write_byte(m, self.w_en, odd, self.w_data)
+        m.d.comb += ram.addr.eq(self.addr[1:]), self.r_data.eq(ram.r_data.word_select(was_odd, 8))
         return m

@@ -13,6 +13,10 @@ PLOT = marked("a plot", rb"(\x89PNG|<\?xml).*Matplotlib|%PDF-1\.\d\n%\xac\xdc \x
 REPORT = marked("a soundscape report", rb"\s*<!doctype html>.*<title>Acoustic summary</title>")
 WAVES = marked("a VCD waveform", rb"\s*\$(timescale|date|version|scope)")
 SWEEP = marked("the CSV of a sweep", rb'(\xef\xbb\xbf)?"?setup"?,')
+EXPORTED = marked(
+    "an exported design, bench or list of words",
+    rb"// Checks \w+ against the golden|// \w+: .*, written by pulsear |([0-9a-f]+\n)+[0-9a-f]*\Z",
+)
 MIDI = marked("a MIDI file", rb"MThd")
 MUSICXML = marked("a score from `music braille`", rb"<\?xml.*<score-partwise.*<software>music21")
 

@@ -7,9 +7,9 @@ from amaranth.lib import data, stream, wiring
 from amaranth.lib.wiring import In, Out
 
 from pulsear.golden.device import table
-from pulsear.hdl.device.payloads import LAMPS, MARKED_BYTE, PACKET_BYTE, TABLE_WRITES
+from pulsear.hdl.device.payloads import LAMPS, MARKED_BYTE, TABLE_WRITES
 from pulsear.hdl.device.queue import two_port_ram
-from pulsear.hdl.parts import moves
+from pulsear.hdl.streams import PACKET, moves
 
 RHYTHMS = len(table.RHYTHMS)
 ENTRY = data.FlexibleLayout(
@@ -33,7 +33,7 @@ class Indicator(wiring.Component):
 
     Ports:
         table: writes `golden.device.table`. It must be whole before the first packet.
-        i, o: the packets, as PACKET_BYTE in and MARKED_BYTE out.
+        i, o: the packets, as PACKET in and MARKED_BYTE out.
         beat_ends: from the timebase.
         lamps: as LAMPS.
         alerting: whether any class of the last tick alerts.
@@ -58,7 +58,7 @@ class Indicator(wiring.Component):
         super().__init__(
             {
                 "table": In(TABLE_WRITES),
-                "i": In(stream.Signature(PACKET_BYTE)),
+                "i": In(stream.Signature(PACKET)),
                 "o": Out(stream.Signature(MARKED_BYTE)),
                 "beat_ends": In(1),
                 "lamps": Out(LAMPS),

@@ -18,8 +18,7 @@ TIME = data.StructLayout(
     }
 )
 
-# A byte of a core's packet, and the same with whether it names a class that alerts.
-PACKET_BYTE = data.StructLayout({"data": 8, "last": 1})
+# A byte of a core's packet, with whether it names a class that alerts.
 MARKED_BYTE = data.StructLayout({"data": 8, "last": 1, "alerts": 1})
 
 # A byte of the table, on its way from flash. It cannot wait.

@@ -24,7 +24,7 @@ from pulsear.hdl.device.queue import Queue
 from pulsear.hdl.device.receiver import Receiver
 from pulsear.hdl.device.sender import Sender
 from pulsear.hdl.device.timebase import WINDOW_BITS, Timebase, recently
-from pulsear.hdl.parts import join
+from pulsear.hdl.streams import link
 
 
 class ShellDesign(NamedTuple):
@@ -149,13 +149,18 @@ class Shell(wiring.Component):
         ]
 
         if design.microphone is None:  # and so no lamps either
-            join(m, self.core.o, sender.i)
+            m.d.comb += [
+                sender.i.payload.data.eq(self.core.o.payload.data),
+                sender.i.payload.last.eq(self.core.o.payload.last),
+                sender.i.valid.eq(self.core.o.valid),
+                self.core.o.ready.eq(sender.i.ready),
+            ]
             return m
         self._listen(m, design.microphone, timebase, mode, queue, sender, status)
         indicator = Indicator(design.groups)
         m.submodules.indicator = ResetInserter(mode.restart)(indicator)
         wiring.connect(m, loader.table, indicator.table)
-        join(m, self.core.o, indicator.i)
+        link(m, self.core.o, indicator.i, "the core's output")
         wiring.connect(m, indicator.o, sender.i)
         m.d.comb += [
             indicator.beat_ends.eq(timebase.beat_ends),

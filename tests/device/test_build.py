@@ -16,7 +16,6 @@ from pulsear.boards.board import BOARDS, open_board
 from pulsear.boards.flow import Flow
 from pulsear.golden.approach.presets import PAPER
 from pulsear.golden.errors import InputError
-from pulsear.hdl.core import Core
 from pulsear.hdl.device.queue import Queue
 from tests.approach.models import random_model
 from tests.device import toy
@@ -53,7 +52,7 @@ def test_a_core_that_the_host_feeds_builds_for_a_board_of_ones_own(tmp_path, mon
 
 @pytest.mark.parametrize("name", BOARDS)
 def test_each_board_uses_the_pins_in_the_manual(name):
-    files = Flow(open_board(name), make_shell(toy.LISTENING, toy.Model())).files
+    files = Flow(open_board(name), make_shell(toy.Model())).files
     lines = (files.get("top.pcf") or files["top.lpf"]).replace('"', "").rstrip().splitlines()
     places = [line.rstrip(";").split() for line in lines if line.startswith(("set_io", "LOCATE"))]
     manual = (ROOT / "docs/boards.md").read_text().splitlines()
@@ -83,7 +82,7 @@ def test_the_ulx3s_holds_its_esp32_in_reset_on_every_revision():
     simulator = Simulator(m)
     simulator.add_testbench(bench)
     simulator.run()
-    placed = Flow(open_board("ulx3s"), make_shell(toy.LISTENING, toy.Model())).files["top.lpf"]
+    placed = Flow(open_board("ulx3s"), make_shell(toy.Model())).files["top.lpf"]
     assert all(f'SITE "{pin}"' in placed for pin in ("F1", "J5", "L2"))
 
 
@@ -108,23 +107,19 @@ def test_what_cannot_keep_time_is_refused_at_once(tmp_path, monkeypatch, changes
 
 
 def test_what_cannot_fit_is_refused_before_placing(tmp_path, monkeypatch):
-    class Greedy(Core):
-        def __init__(self, model):
-            super().__init__()
-            self.blocks = {"delay": Queue(signed(16), 8192)}
-
+    class Greedy(toy.Toy):
         def elaborate(self, platform):
             m = Module()
-            m.submodules.delay = delay = self.blocks["delay"]
+            m.submodules.delay = delay = Queue(signed(16), 8192)
             wiring.connect(m, wiring.flipped(self.i), delay.i)
             m.d.comb += self.o.payload.eq(delay.o.payload.xor()), self.o.valid.eq(delay.o.valid)
             m.d.comb += delay.o.ready.eq(self.o.ready)
             return m
 
     monkeypatch.setitem(cores.CORES, "toy", toy.__name__)
-    monkeypatch.setattr(toy, "ENTRY", toy.ENTRY._replace(component=Greedy))
+    monkeypatch.setattr(toy, "Toy", Greedy)
     monkeypatch.setattr(Flow, "placed", lambda _: pytest.fail("it went on to place"))
-    with pytest.raises(InputError, match=r"33 block rams and the chip has 30; delay .* lso\.delay"):
+    with pytest.raises(InputError, match=r"33 block rams and the chip has 30; sums takes 32"):
         api.build("icebreaker", core="toy", out=tmp_path)
 
 

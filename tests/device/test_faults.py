@@ -24,13 +24,13 @@ WINDOW = 32  # frames
 SETTLE = 2 * WINDOW + 4
 HEALTHY = Status.READY | Status.REPORTS_ALERTS
 MODEL = toy.Model()
-GOOD = make_image(toy.LISTENING, MODEL)
+GOOD = make_image(MODEL)
 WORDS = np.random.default_rng(0).integers(-32768, 4096, 1500).astype(np.int16)
 
 
 @cache
 def hardware():
-    return Hardware(make_shell(toy.LISTENING, MODEL, window_bits=19))
+    return Hardware(make_shell(MODEL, window_bits=19))
 
 
 def power_up(flash=GOOD):
@@ -59,7 +59,7 @@ def recovers(board, connection):
 def runs_exactly(connection):
     assert connection.restart().checksum == image.checksum(MODEL.weights)
     output = np.concatenate(list(connection.feed(np.array_split(WORDS, 7))))
-    np.testing.assert_array_equal(output, toy.Golden(MODEL)(WORDS))
+    np.testing.assert_array_equal(output, MODEL.golden()(WORDS))
 
 
 @pytest.mark.parametrize(
@@ -68,7 +68,7 @@ def runs_exactly(connection):
         (b"", Refusal.MISSING),
         (bytes(400), Refusal.MISSING),
         (b"PLS\x01" + GOOD[4:], Refusal.MISSING),
-        (make_image(toy.LISTENING, toy.Model(shape=b"toy2")), Refusal.FINGERPRINT),
+        (make_image(toy.Model(fingerprint=b"toy2")), Refusal.FINGERPRINT),
         (GOOD[:-20], Refusal.CORRUPT),
     ],
     ids=["blank", "zeros", "version", "fingerprint", "cut short"],
@@ -94,10 +94,10 @@ def test_no_flipped_bit_of_an_image_is_accepted(bit):
 
 def test_another_model_of_the_same_fingerprint_needs_no_synthesis():
     model = toy.Model(weights=bytes(range(100, 137)))
-    _, connection = power_up(make_image(toy.LISTENING, model))
+    _, connection = power_up(make_image(model))
     assert connection.restart().checksum == image.checksum(model.weights) != GOOD[-4:]
     output = np.concatenate(list(connection.feed([WORDS])))
-    np.testing.assert_array_equal(output, toy.Golden(model)(WORDS))
+    np.testing.assert_array_equal(output, model.golden()(WORDS))
 
 
 @pytest.mark.parametrize("from_power_up", [True, False])
@@ -152,7 +152,7 @@ def test_a_core_that_catches_up_clears_its_missed_deadline():
 
 
 def test_lamps_follow_the_table_in_flash():
-    board, connection = power_up(make_image(toy.LISTENING, MODEL, ["car"]))
+    board, connection = power_up(make_image(MODEL, ["car"]))
     after(connection, 4)
     shown = [
         Lamps(0),

@@ -102,8 +102,8 @@ def test_lamps_and_pin_combine_all_groups(data, groups, pin):
 def test_a_whole_device_of_two_groups_alerts_as_it_was_built_and_monitor_says_so():
     """Its beat is one frame. The siren's classes are group 0's, and the car's is group 1's."""
     model = toy.Model(groups=2)
-    hardware = Hardware(make_shell(toy.LISTENING, model, window_bits=19))
-    board = SimulatedBoard(hardware, make_image(toy.LISTENING, model, ["siren:receding", "car"]))
+    hardware = Hardware(make_shell(model, window_bits=19))
+    board = SimulatedBoard(hardware, make_image(model, ["siren:receding", "car"]))
     scenes = (0, 8), (0x100, 8), (0xD00, 64), (0xE00, 96), (0, 16)
     board.sound = np.concatenate([np.resize(np.int16([x, x + 1]), 64 * n) for x, n in scenes])
     pin = []

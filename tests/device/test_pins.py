@@ -1,5 +1,4 @@
 import json
-from functools import partial
 
 import numpy as np
 import pytest
@@ -15,9 +14,9 @@ from pulsear.sim.device.microphones import PARTS
 from tests.device import toy
 
 
-def play(entry, model, part, sound, synthesised=False, **options):
-    flow = Flow(open_board("icebreaker"), make_shell(entry, model, part.interface))
-    case = pins.Case(make_image(entry, model), partial(entry.golden, model), part, sound, **options)
+def play(model, part, sound, synthesised=False, **options):
+    flow = Flow(open_board("icebreaker"), make_shell(model, part.interface))
+    case = pins.Case(make_image(model), model.golden, part, sound, **options)
     pins.run(flow, case, synthesised)
 
 
@@ -32,7 +31,7 @@ def noise(samples):
 def test_each_microphone_is_read_exactly(name, baud_error):
     part = PARTS[name]
     sound = noise(part.asleep // 64 + 1200)
-    play(toy.LISTENING, toy.Model(), part, sound, firings=40, baud_error=baud_error)
+    play(toy.Model(), part, sound, firings=40, baud_error=baud_error)
 
 
 def test_the_synthesised_shell_alerts_by_its_table():
@@ -43,7 +42,7 @@ def test_the_synthesised_shell_alerts_by_its_table():
 
 def test_the_bench_fails_a_microphone_that_is_too_slow():
     with pytest.raises((CheckError, SystemExit)):  # under pytest, cocotb exits
-        play(toy.LISTENING, toy.Model(), PARTS["PDM"]._replace(delay=170), noise(1500))
+        play(toy.Model(), PARTS["PDM"]._replace(delay=170), noise(1500))
 
 
 def test_the_paper_detector_fires_as_golden_does():
@@ -59,5 +58,5 @@ def test_synthesis_leaves_no_bit_of_a_block_ram_undefined():
 
 
 def test_the_synthesised_street_detector_fires_as_golden_does():
-    entry, model = open_core("approach", "street")
-    play(entry, model, PARTS["SPH0645"], sweep(0.25), synthesised=True, firings=5)
+    _, model = open_core("approach", "street")
+    play(model, PARTS["SPH0645"], sweep(0.25), synthesised=True, firings=5)

@@ -6,7 +6,7 @@ from pulsear.hdl.device.indicator import Indicator
 from pulsear.hdl.device.loader import Loader
 from pulsear.hdl.device.queue import Queue
 from pulsear.hdl.device.sender import Sender
-from pulsear.hdl.parts import moves
+from pulsear.hdl.streams import moves
 from pulsear.sim.formal import holds_still, prove, prove_contract
 
 

@@ -2,48 +2,67 @@
 
 from dataclasses import dataclass
 from types import SimpleNamespace
+from typing import ClassVar
 
 import numpy as np
-from amaranth.hdl import Module, Signal
+from amaranth.hdl import Module, Signal, signed
 
 from pulsear.api.cores import Entry
-from pulsear.golden.chain import Chain
-from pulsear.hdl.core import Core
+from pulsear.golden.graph import Graph
+from pulsear.golden.model import GraphModel
+from pulsear.golden.stage import Stage, StageDesign
+from pulsear.hdl.block import Block
+from pulsear.hdl.streams import PACKET
 from pulsear.host import audio
 
 HANG = 0x1234  # the word on which it stops for 1,024 sample periods
 EVERY = 16
 
 
+class ToyDesign(StageDesign):
+    component: ClassVar = "tests.device.toy:Toy"
+
+    groups: int
+
+    def golden(self, weights):
+        return Sums(self.groups, weights["all"])
+
+    def image(self, weights):
+        return weights["all"]
+
+
 @dataclass(frozen=True)
-class Model:
+class Model(GraphModel):
     weights: bytes = bytes(range(3, 40))
-    shape: bytes = b"toy1"
+    fingerprint: bytes = b"toy1"
     groups: int = 1  # 1 or 2
+    microphones: int = 1
     core = "toy"
-    sample_rate = 46_875
     classes = (("siren", "approaching"), ("siren", "receding"), ("car", "steady"))
 
     @property
+    def graph(self):
+        return Graph(stages=(Stage.of("sums", ToyDesign(groups=self.groups)),), sample_rate=46_875)
+
+    @property
     def design(self):
-        events = SimpleNamespace(groups=self.groups, start=1)
+        events = SimpleNamespace(groups=self.groups, starts=(1,))
         return SimpleNamespace(events=events, tick_samples=EVERY, sample_rate=self.sample_rate)
 
-    def image(self):
-        return self.weights
+    def loaded_weights(self):
+        return {"all": self.weights}
 
 
-class Golden(Chain):
+class Sums:
     """A packet for every 16 words: the sum of the weights and all words, then a decision.
 
     The groups take turns. Bits 8 and 9 of the word are group 0's class, and 10 and 11 group 1's.
     """
 
-    def __init__(self, model):
-        self.total, self.count, self.groups = sum(model.weights), 0, model.groups
-        super().__init__([("sums", self.sums)])
+    def __init__(self, groups, weights):
+        self.total, self.count, self.groups = sum(weights), 0, groups
 
-    def sums(self, words):
+    def __call__(self, words):
         totals = self.total + np.cumsum(words, dtype=np.int64)
         places = self.count + np.arange(len(words))
         last = places % EVERY == EVERY - 1
@@ -53,18 +72,17 @@ class Golden(Chain):
         return np.stack(packets, 1).ravel().astype(np.uint16)
 
 
-class Toy(Core):
+class Toy(Block):
     cycles = 48
 
-    def __init__(self, model):
-        super().__init__()
-        self.blocks, self.taps = {}, {"sums": self.o}
-        self.groups = model.groups
+    def __init__(self, design):
+        super().__init__(signed(16), PACKET, has_weights=True)
+        self.groups = design.groups
 
     def elaborate(self, platform):
         m = Module()
         total, count, kind, hung = Signal(7), Signal(4), Signal(2), Signal(18)
-        group = Signal(range(self.groups))
+        group, out = Signal(range(self.groups)), self.o.payload
         m.d.comb += self.load.ready.eq(hung == 0), self.i.ready.eq(~self.o.valid & (hung == 0))
         with m.If(hung.any()):
             m.d.sync += hung.eq(hung - 1)
@@ -77,23 +95,17 @@ class Toy(Core):
                 kind.eq(self.i.payload[8:12].word_select(group, 2)),
                 hung.eq((self.i.payload == HANG).replicate(18)),
                 self.o.valid.eq(count.all()),
-                self.o.payload.eq((total + self.i.payload)[:7]),
+                out.eq((total + self.i.payload)[:7]),
             ]
         with m.If(self.o.valid & self.o.ready):
-            m.d.sync += (
-                self.o.valid.eq(~self.o.payload[8]),
-                self.o.payload.eq(0x100 | group << 5 | kind),
-            )
-            m.d.sync += group.eq(group + ~self.o.payload[8])
+            m.d.sync += self.o.valid.eq(~out.last), out.data.eq(group << 5 | kind), out.last.eq(1)
+            m.d.sync += group.eq(group + ~out.last)
         return m
 
 
+# Its default model is fed by the host alone.
 ENTRY = Entry(
     default="toy",
-    load=lambda model, settings, config: model if isinstance(model, Model) else Model(),
+    load=lambda model, *_: model if isinstance(model, Model) else Model(microphones=0),
     read=lambda path, model: map(audio.quantise, audio.stream(path, model.sample_rate)),
-    golden=Golden,
-    component=Toy,
-    microphone=False,
 )
-LISTENING = ENTRY._replace(microphone=True)
