@@ -70,7 +70,7 @@ def train(
     clips, held = split(clips, validation, seed)
     log.info("Training on %d clips, with %d held back", len(clips), len(held))
     if params.network.layers:
-        require_extra("train", "torch", "training")
+        require_extra("train", "threadpoolctl", "training")
         from pulsear.host.approach.training import layered
 
         updates = updates or (layered.FURTHER_UPDATES if model else layered.UPDATES)

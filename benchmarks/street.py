@@ -9,7 +9,6 @@ import argparse
 import json
 import tempfile
 from collections.abc import Callable, Iterator, Sequence
-from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -18,8 +17,11 @@ import soundfile
 import soxr
 from joblib import delayed
 from numpy.random import default_rng
+from numpy.typing import NDArray
 
 from pulsear import api
+from pulsear.golden.approach.detector import Detector
+from pulsear.golden.approach.layers import UNIT
 from pulsear.golden.approach.model import Model
 from pulsear.host import audio, jobs
 from pulsear.host.approach import labels, scoring, trial
@@ -154,13 +156,24 @@ class Bench:
         return trial.judge(labels.from_rows(rows), 60 * ride.minutes, events, self.pin)
 
     def rides(self) -> dict[str, Any]:
-        """Three hours as `Ride` has them, and one with 10 dB more wind."""
-        rides = [*(Ride(seed=seed) for seed in range(3)), Ride(wind=60, seed=3)]
-        *calm, windy = jobs.run([delayed(self._ride)(ride) for ride in rides], "Riding")
-        return {
-            name: brief(scoring.scores(list(chain(*hours))))
-            for name, hours in (("town", calm), ("windy", [windy]))
+        rides = {
+            "quiet lane": Ride(per_minute=1),
+            "town": Ride(minutes=20, seed=1),
+            "main road": Ride(minutes=8, per_minute=15, seed=2),
+            "windy town": Ride(minutes=10, wind=60, seed=3),
         }
+        heard = jobs.run([delayed(self._ride)(ride) for ride in rides.values()], "Riding")
+        return {name: brief(scoring.scores(o)) for name, o in zip(rides, heard, strict=True)}
+
+    def firing(self) -> dict[str, Any]:
+        """The share of hidden neurons that fire on an average step, for each source's clips."""
+        fired: dict[str, list[NDArray]] = {}
+        for clip in self.clips:
+            samples = audio.quantise(audio.read(clip.path, self.model.sample_rate))
+            potentials = Detector(self.model).trace(samples)["layers"]
+            for name in clip.source, "all":
+                fired.setdefault(name, []).append((potentials >= UNIT).mean(1))
+        return {name: f"{np.concatenate(steps).mean():.1%}" for name, steps in fired.items()}
 
     def new_sound(self) -> dict[str, Any]:
         """Add a sound from 20 clips, with and without a quarter of the training set's `other`."""
@@ -189,6 +202,7 @@ PARTS = (
     "steady",
     "late",
     "rides",
+    "firing",
     "new_sound",
 )
 

@@ -139,7 +139,10 @@ class Streets:
         for clip in self._of(HORN):
             for db in (20, 0):
                 scene = added(self._traffic(), amplitude(db) * self._sound(clip), HORN_AT)
-                yield scene, {f"horn at {db} dB, within 0.6 s": [Span(HORN, HORN_AT, HORN_AT + 0.6)]}
+                yield (
+                    scene,
+                    {f"horn at {db} dB, within 0.6 s": [Span(HORN, HORN_AT, HORN_AT + 0.6)]},
+                )
 
     def traffic(self) -> Iterator[Scene]:
         for _ in self.passes:
@@ -149,11 +152,19 @@ class Streets:
 def main(files: Sequence[str], model: Model) -> None:
     clips, pin, hits = labels.read(files), Pin.of(model.classes), defaultdict(list)
     streets = Streets(clips)
-    for scenes in (streets.vehicles, streets.queues, streets.sirens, streets.horns, streets.traffic):
+    for scenes in (
+        streets.vehicles,
+        streets.queues,
+        streets.sirens,
+        streets.horns,
+        streets.traffic,
+    ):
         for sound, checks in scenes():
             alerts = list(filter(pin.raises, hear(model, [0.4 * sound / abs(sound).max()])))
             for name, spans in checks.items():
-                up = ({e.source for e in during(alerts, *span[1:])} >= {span.source} for span in spans)
+                up = (
+                    {e.source for e in during(alerts, *span[1:])} >= {span.source} for span in spans
+                )
                 hits[name].append(all(up))
     for name, flags in hits.items():
         share = scoring.share(flags)

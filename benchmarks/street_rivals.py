@@ -8,7 +8,7 @@ The rivals are a rule on the level and the `paper` preset.
 import argparse
 import json
 import logging
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -25,10 +25,7 @@ from pulsear.host.approach import labels, scoring, trial
 from pulsear.host.approach.alerts import Tracker
 from pulsear.host.approach.labels import Clip
 from pulsear.host.approach.outcome import Outcome
-from pulsear.host.approach.scenes.signals import Wave
-from pulsear.host.approach.training import descent, layered, material
-from pulsear.host.approach.training.batches import Batches
-from pulsear.host.approach.training.mixer import Mixer
+from pulsear.host.approach.training import material
 
 # The preset's own numbers of passes suit a few seconds of sound; here it has ten minutes.
 PASSES = {"learning.epochs": 5, "learning.tuning": 3}
@@ -53,12 +50,15 @@ def level_rule(model: Model, rise: float) -> Votes:
 
 def score(model: Model, votes: Votes, heard: Sequence[tuple[Clip, material.Power]]) -> dict:
     """Votes go through the model's own hysteresis."""
-    outcomes, count = [], len(model.classes) + 1
+    outcomes, classes = [], model.weights["labels"]
+    columns = np.pad(
+        classes.reshape(model.params.groups, -1), ((0, 0), (1, 0))
+    ).ravel()  # gates too
     design = model.design.events.model_copy(update={"tick": 1})
     for clip, power in heard:
-        firing = np.eye(count + 1, dtype=np.uint8)[votes(power) + 1] * np.uint8(ABOVE | FIRED)
+        firing = ((votes(power)[:, None] == columns) & (columns > 0)) * np.uint8(ABOVE | FIRED)
         tracker = Tracker(model)
-        events = tracker.feed(decisions(Events(design, np.arange(count, dtype=np.int8))(firing)))
+        events = tracker.feed(decisions(Events(design, classes)(firing)))
         seconds = len(power) / model.params.step_rate
         outcomes.append(Outcome.of(clip, seconds, events + tracker.open()))
     return scoring.scores(outcomes)

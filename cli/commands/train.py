@@ -14,7 +14,7 @@ from pulsear.cli.scores_text import print_report
 @click.option("--preset", type=click.Choice(["street", "paper"]), help="[default: street]")
 @click.option("--from", "start", metavar="MODEL", help="Go on from street, paper or a model file.")
 @other_option
-@click.option("--updates", type=int, help="Steps of descent.  [default: 3000; 400 with --from]")
+@click.option("--updates", type=int, help="Steps of descent.  [default: 6000; 800 with --from]")
 @click.option(
     "--validation",
     default=0.2,

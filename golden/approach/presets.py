@@ -4,7 +4,17 @@ from pulsear.golden.approach.params import Params
 
 PAPER = Params()
 
-STREET = PAPER.changed(
+# A CONP group for each source. `pulsear train --from` gives the spare ones to a user's own sounds.
+SOURCES = {
+    "vehicle": {"start": 0.16, "stop": 0.16},
+    "siren": {"start": 0.32, "stop": 0.32},
+    "horn": {"start": 0.08, "stop": 0.24},
+    "spare1": {},
+    "spare2": {},
+    "spare3": {},
+}
+
+_ONE_GROUP = PAPER.changed(
     {
         "decimator.factor": 3,
         "bank.channels": 40,
@@ -12,8 +22,8 @@ STREET = PAPER.changed(
         "bank.high": 6000,
         "pulses.step": 625,
         "pulses.bits": 15,
-        "lso.delay": [0, 0.04, 0, 0.32, 0.8, 1.6],
-        "lso.tau": [0, 0, 0.08, 0.08, 0.12, 0.2],
+        "lso.delay": [0, 0.04, 0, 0.32, 0.8, 1.6, 0, 0],
+        "lso.tau": [0, 0, 0.08, 0.08, 0.12, 0.2, 2, 0.3],
         "lso.compare": [
             [0, 1, 0],  # the change in one step
             [0, 2, 0],  # fast against slow
@@ -22,17 +32,19 @@ STREET = PAPER.changed(
             [2, 5, 0],
             [0, 0, 1],  # the fine and the coarse shape of the spectrum
             [2, 2, 3],
+            [0, 6, 0],  # the level against its mean, so that the floor under a voice shows
+            [7, 7, 8],  # the spectrum's tilt
         ],
         "lso.side": 32,
         "lso.inner": 1,
         "lso.alpha": 80,
         "network.layers": [
-            {"units": 16, "span": 3, "stride": 2},
-            {"units": 28, "span": 5, "stride": 3, "recurrent": True},
+            {"units": 16, "span": 3, "stride": 2, "recurrent": True},
+            {"units": 32, "span": 3, "stride": 2, "recurrent": True},
+            {"units": 48, "span": 3, "stride": 2, "recurrent": True},
             {"units": 104, "recurrent": True},
         ],
-        "network.sensitivity": -0.5,
-        "conp.neurons": 16,
+        "conp.neurons": 4,
         "conp.tau": 0.04,
         "conp.threshold": 0,
         "conp.gate": 0,
@@ -44,5 +56,6 @@ STREET = PAPER.changed(
         "events.stop": 0.2,
     }
 )
+STREET = Params.parse(_ONE_GROUP.model_dump() | {"sources": SOURCES})
 
 PRESETS = {"street": STREET, "paper": PAPER}

@@ -57,12 +57,16 @@ def test_a_car_a_siren_and_a_horn_are_reported_at_once(hear):
 @pytest.mark.parametrize("period", [3, 5])
 def test_a_clean_wail_alerts_for_as_long_as_it_lasts(hear, period):
     pitch = 1000 + 350 * np.sin(2 * np.pi * np.arange(40 * RATE) / RATE / period)
-    alerts = list(filter(scoring.is_alert, hear(0.1 * signals.tone(pitch, RATE, np.r_[1, 0.4, 0.2]))))
+    alerts = list(
+        filter(scoring.is_alert, hear(0.1 * signals.tone(pitch, RATE, np.r_[1, 0.4, 0.2])))
+    )
     assert all(said(alerts, second)[0][0] == "siren" for second in np.arange(2, 39.9, 0.25))
 
 
 def test_the_neurons_fire_and_reset_and_most_are_silent(street):
-    sound = audio.quantise(0.02 * sources.vehicle(default_rng(2040), 200_000, street.sample_rate, 14))
+    sound = audio.quantise(
+        0.02 * sources.vehicle(default_rng(2040), 200_000, street.sample_rate, 14)
+    )
     assert 0.02 < np.mean(Detector(street).trace(sound)["layers"] >= UNIT) <= 0.25
     for layer in street.design.drive.layers[:-1]:
         assert layer.reset == "subtract" and street.weights[f"{layer.name}.potential_decay"].any()

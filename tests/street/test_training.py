@@ -15,7 +15,15 @@ from pulsear.golden.errors import InputError
 from pulsear.host import audio
 from pulsear.host.approach.labels import MOTIONS, Clip
 from pulsear.host.approach.scenes import noises, signals
-from pulsear.host.approach.training import acoustics, batches, losses, material, network, start, targets
+from pulsear.host.approach.training import (
+    acoustics,
+    batches,
+    losses,
+    material,
+    network,
+    start,
+    targets,
+)
 from pulsear.host.approach.training.mixer import Mixer
 from pulsear.host.approach.training.split import split
 from pulsear.host.approach.training.street import Sound
@@ -63,7 +71,9 @@ def whole_network(model):
     return network.Network(design, model.weights, np.arange(design.layers[-1].units))
 
 
-@pytest.mark.parametrize(("params", "spread"), [(None, 0), (STREET, 10), (STREET, 127), (SKIPPING, 60)])
+@pytest.mark.parametrize(
+    ("params", "spread"), [(None, 0), (STREET, 10), (STREET, 127), (SKIPPING, 60)]
+)
 def test_the_forward_pass_equals_goldens(street, params, spread):
     net = whole_network(random_model(params, spread=spread) if params else street)
     design, weights = net.design, net.weights()
@@ -75,7 +85,7 @@ def test_the_forward_pass_equals_goldens(street, params, spread):
     for lane, steps in ((0, slice(0, 60)), (1, slice(0, 25)), (1, slice(25, 60))):
         drive = design.golden(weights)(positions[steps, lane])["o"][:: design.repeats]
         assert np.ptp(drive, axis=0).max() > 100
-        assert (logits[:, steps, lane].T * LOGIT == drive).all()
+        assert (drive == logits[:, steps, lane].T * LOGIT).all()
 
 
 def test_a_network_gives_back_the_weights_that_it_took(street):
@@ -100,7 +110,9 @@ def test_the_gradients_predict_what_a_change_of_each_array_does():
     for layer in [*net.hidden, net.readout]:
         for name, grad in layer.grads.items():
             first = layer.values[name]
-            change = np.sign(grad) * {"bias": 0.05, "weights": 1 / 128}.get(name, 1 / 128 * (1 + 5 * ("decay" in name)))
+            change = np.sign(grad) * {"bias": 0.05, "weights": 1 / 128}.get(
+                name, 1 / 128 * (1 + 5 * ("decay" in name))
+            )
             change *= ("decay" not in name) | (first < -0.05)
             layer.values[name] = first + change
             more = loss()
@@ -141,7 +153,11 @@ def test_a_split_holds_back_its_share_of_each_source():
 
 def test_band_powers_mix_as_sounds_do(street):
     """In their mean, and in their flutter, which would otherwise give a second car away."""
-    ear, rate, rng = material.Listener(street.params, street.design), street.sample_rate, default_rng(9)
+    ear, rate, rng = (
+        material.Listener(street.params, street.design),
+        street.sample_rate,
+        default_rng(9),
+    )
     a, b = (0.02 * noises.hiss(default_rng(0), 40 * rate, rate)).reshape(2, -1)
     mixed, heard = ear.hear([a]), ear.hear([a + b])
     plain = mixed + ear.hear([b])
@@ -188,7 +204,10 @@ def test_the_second_car_of_a_queue_approaches_while_the_first_recedes(pieces):
     since = np.arange(-125, 125) / ear.step_rate
     power = np.outer(1 / (1 + (since / 0.4) ** 2), np.ones(len(ear.hz))).astype(np.float32)
     car = ear.piece(power, targets.around_closest(since), "vehicle", "car", "timed")
-    sounds, total = [Sound(car, at, car.power, car.answers) for at in (0, 75)], np.zeros((325, 40), np.float32)
+    sounds, total = (
+        [Sound(car, at, car.power, car.answers) for at in (0, 75)],
+        np.zeros((325, 40), np.float32),
+    )
     for sound in sounds:
         total[sound.span] += sound.power
     answers = mixer.answers("vehicle", sounds, total)  # the cars pass on steps 125 and 200
@@ -228,11 +247,15 @@ def test_a_sound_is_added_without_synthesis_or_forgetting(pulsear, birds, street
 
 def test_a_model_with_one_group_for_all_gets_a_second(birds, hear):
     """As a model of format 1 has."""
-    params = Params.parse(STREET.changed(SMALL | {"conp.neurons": 8}).model_dump() | {"sources": {}})
+    params = Params.parse(
+        STREET.changed(SMALL | {"conp.neurons": 8}).model_dump() | {"sources": {}}
+    )
     old = random_model(params, spread=10)
     model, _ = api.train(birds, start=old, updates=5, validation=0)
     assert list(model.params.sources) == ["a and b", "bird"]
-    assert [event for event in hear(chirps(9), model) if event.source != "bird"] == hear(chirps(9), old)
+    assert [event for event in hear(chirps(9), model) if event.source != "bird"] == hear(
+        chirps(9), old
+    )
 
 
 def test_sources_beyond_the_spare_groups_get_new_ones_up_to_the_limit(street):

@@ -1,4 +1,4 @@
-"""Long rides: cars that pass alone and in queues, over a background, riding wind and distant traffic."""
+"""Long rides: cars alone and in queues, over a background, riding wind and distant traffic."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace

@@ -47,7 +47,9 @@ def _pitch(rng: Generator, pattern: str, time: Wave) -> Wave:
     )
     part = np.expm1(-bend * part) / np.expm1(-bend)
     if pattern != "mechanical" and rng.random() < 0.3:  # a synthesiser's sweep has no corners
-        part = np.sin(np.pi / 2 * np.where(cycle < rising, cycle / rising, (1 - cycle) / (1 - rising)))
+        part = np.sin(
+            np.pi / 2 * np.where(cycle < rising, cycle / rising, (1 - cycle) / (1 - rising))
+        )
         part = np.where(cycle < rising, part**2, 1 - part**2)
     low = rng.uniform(300, 600) if pattern == "mechanical" else rng.uniform(450, 850)
     return low * (1 + rng.uniform(0.6, 1.7) * np.where(cycle < rising, part, 1 - part))

@@ -15,7 +15,7 @@ def gain(db: Wave | float) -> Power:
 
 @compiled
 def played(power: NDArray, steps: NDArray, shift: int, colour: NDArray) -> NDArray:
-    """The given steps of a sound. Its bands are evenly spaced in pitch, so `shift` transposes it."""
+    """Some steps of a sound. Its bands are evenly spaced in pitch, so `shift` transposes it."""
     bands = len(colour)
     out = np.empty((len(steps), bands), F)
     for t in range(len(steps)):
@@ -27,7 +27,7 @@ def played(power: NDArray, steps: NDArray, shift: int, colour: NDArray) -> NDArr
 
 @compiled
 def add(total: NDArray, sound: NDArray, beats: NDArray) -> None:
-    """Two sounds in one band beat. With powers alone, a mixture would be smoother than any sound."""
+    """Sounds in one band beat. A plain sum of powers would be smoother than any real sound."""
     a, b, beat = total.ravel(), sound.ravel(), beats.ravel()
     for k in range(len(b)):
         a[k] = max(a[k] + b[k] + F(2) * beat[k] * np.sqrt(a[k] * b[k]), F(0))
@@ -37,7 +37,7 @@ def add(total: NDArray, sound: NDArray, beats: NDArray) -> None:
 def audibility(sound: NDArray, total: NDArray, weighting: NDArray, broad: bool) -> NDArray:
     """A sound's share of the `total` on each step.
 
-    A `broad` one is heard in whichever bands it wins, and any other in the bands where it is strong.
+    A `broad` one is heard in whichever bands it wins, and any other where it is strong.
     """
     out = np.empty(len(sound), F)
     for t in range(len(sound)):

@@ -40,7 +40,9 @@ def _judge(logits: Array, batch: Batch, groups: Sequence[Group]) -> tuple[float,
     total, grads, blame = 0.0, [], np.zeros(batch.piece.shape, np.float32)
     parts = np.split(logits, np.cumsum([len(group.rows) for group in groups])[:-1])
     for group, its_logits in zip(groups, parts, strict=True):
-        value, grad, false_alerts = losses.loss(its_logits, group.allowed(batch.answers), group.stakes)
+        value, grad, false_alerts = losses.loss(
+            its_logits, group.allowed(batch.answers), group.stakes
+        )
         total += value
         grads.append(grad)
         blame += group.stakes.blame * false_alerts

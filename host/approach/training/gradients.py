@@ -13,14 +13,14 @@ from pulsear.golden.approach.layers import MOST_PULSES, THRESHOLD_BITS, UNIT
 from pulsear.golden.engine.layers import DECAY_SHIFT, ONE
 from pulsear.golden.kernel import Int, inline
 
-F, I = np.float32, np.int32  # a float32 holds every sum of weights and pulses exactly
+F, I32 = np.float32, np.int32  # a float32 holds every sum of weights and pulses exactly
 TINY = F(1e-20)  # keeps a fading gradient from becoming denormal, which is slow
 compiled = njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
 
 
 @inline
 def _saturated(value: Int) -> Int:
-    return I(min(max(I(value), I(-(1 << 15))), I((1 << 15) - 1)))
+    return I32(min(max(I32(value), I32(-(1 << 15))), I32((1 << 15) - 1)))
 
 
 @compiled
@@ -37,24 +37,29 @@ def forward(
     potentials = np.empty((steps + 1, rows * units), np.int16)
     pulses = np.empty((steps + 1, rows, units), F)
     currents[0], potentials[0], pulses[0] = state[0].ravel(), state[1].ravel(), state[2]
-    bias, gain, keep_current, keep_potential = constants[0], constants[1], constants[2], constants[3]
-    current = state[0].ravel().astype(I)
-    left = (state[1] - state[2] * UNIT).ravel().astype(I)
-    fed_back, shift = np.zeros((rows, units), F), I(drive_shift & 15)
+    bias, gain, keep_current, keep_potential = (
+        constants[0],
+        constants[1],
+        constants[2],
+        constants[3],
+    )
+    current = state[0].ravel().astype(I32)
+    left = (state[1] - state[2] * UNIT).ravel().astype(I32)
+    fed_back, shift = np.zeros((rows, units), F), I32(drive_shift & 15)
     for t in range(steps):
         if len(recurrent):
             np.dot(pulses[t], recurrent, fed_back)
         x, y, out = drive[t].ravel(), fed_back.ravel(), pulses[t + 1].ravel()
         new_current, new_potential = currents[t + 1], potentials[t + 1]
         for j in range(len(x)):
-            total = _saturated(I(I(x[j] + y[j]) + bias[j]) >> shift)
-            flow = I(I(gain[j] * total) + I(keep_current[j] * current[j])) >> DECAY_SHIFT
+            total = _saturated(I32(I32(x[j] + y[j]) + bias[j]) >> shift)
+            flow = I32(I32(gain[j] * total) + I32(keep_current[j] * current[j])) >> DECAY_SHIFT
             current[j] = new_current[j] = _saturated(flow)
         for j in range(len(x)):
-            kept = I(I(keep_potential[j] * left[j]) + ONE // 2) >> DECAY_SHIFT
+            kept = I32(I32(keep_potential[j] * left[j]) + ONE // 2) >> DECAY_SHIFT
             potential = _saturated(kept + current[j])
-            count = I(min(max(I(potential >> THRESHOLD_BITS), I(0)), I(MOST_PULSES)))
-            new_potential[j], out[j], left[j] = potential, F(count), potential - I(count * UNIT)
+            count = I32(min(max(I32(potential >> THRESHOLD_BITS), I32(0)), I32(MOST_PULSES)))
+            new_potential[j], out[j], left[j] = potential, F(count), potential - I32(count * UNIT)
     return currents, potentials, pulses
 
 

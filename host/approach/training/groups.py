@@ -50,7 +50,10 @@ def groups_of(model: Model, sources: Sequence[str]) -> Iterator[Group]:
         yield Group(
             n * (1 + len(labels)) + 1 + np.append(0, neurons),  # a group begins with its gate
             [
-                (sources.index(source), targets.bit(motion) if held.count(source) > 1 else targets.ANY_MOTION)
+                (
+                    sources.index(source),
+                    targets.bit(motion) if held.count(source) > 1 else targets.ANY_MOTION,
+                )
                 for source, motion in classes
             ],
             Stakes(alerts, hold + 1, **STAKES.get(held[0], USUAL_STAKES)),

@@ -39,7 +39,11 @@ class Hidden:
         self.sources = design.sources
         self.units = {each.name: UNIT * self.finer for each in layer.synapses}
         self.units["bias"] = BIAS * self.finer
-        own = {name.partition(".")[2]: a for name, a in weights.items() if name.startswith(f"{layer.name}.")}
+        own = {
+            name.partition(".")[2]: a
+            for name, a in weights.items()
+            if name.startswith(f"{layer.name}.")
+        }
         self.values = {name: (own[name] / unit).astype(F) for name, unit in self.units.items()}
         self.values |= {name: _leak(own[name]) for name in ("current_decay", "potential_decay")}
         self.grads: dict[str, Array] = {}
@@ -69,7 +73,9 @@ class Hidden:
         for each in self.synapses:
             x, width = pulses[each.source], self.whole[each.name].shape[1]
             dense = width == x.shape[1]
-            self.seen[each.name] = x if dense else gradients.windows(x, self._hop(each), width, self.places)
+            self.seen[each.name] = (
+                x if dense else gradients.windows(x, self._hop(each), width, self.places)
+            )
         drive, *more = (x @ self.whole[name].T for name, x in self.seen.items())
         for part in more:
             drive += part

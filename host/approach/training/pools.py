@@ -31,7 +31,7 @@ class Pool:
 
 
 def _balanced(pieces: Sequence[Piece]) -> Pool:
-    """Each origin has its share, and within it a kind with many clips does not crowd out the rest."""
+    """Each origin has its share, and within it a kind with many clips crowds out no other."""
     counts = Counter((p.origin, p.kind) for p in pieces)
     shares = {key: min(count, PLENTY) ** 0.5 for key, count in counts.items()}
     totals = {origin: sum(s for (o, _), s in shares.items() if o == origin) for origin in ORIGINS}

@@ -65,7 +65,10 @@ def _with_group(model: Model, source: str) -> Model:
         groups = {source if name == spare[0] else name: its for name, its in groups.items()}
     if source in groups:
         return replace(model, params=model.params.model_copy(update={"sources": groups}))
-    require(len(groups) < MOST_GROUPS, f"no room for {source}: a model has {MOST_GROUPS} sources at most")
+    require(
+        len(groups) < MOST_GROUPS,
+        f"no room for {source}: a model has {MOST_GROUPS} sources at most",
+    )
     params = model.params.model_copy(update={"sources": groups | {source: SourceParams()}})
     more = _idle(model.params, 1)
     weights = model.weights | {n: np.concatenate([model.weights[n], a]) for n, a in more.items()}
@@ -77,7 +80,9 @@ def extended(model: Model, motions: Mapping[str, Sequence[Motion]]) -> Model:
     neurons = model.params.conp.neurons
     for source, its_motions in motions.items():
         needed = 1 + len(its_motions)
-        require(needed <= neurons, f"{source} needs conp.neurons={needed}; this design has {neurons}")
+        require(
+            needed <= neurons, f"{source} needs conp.neurons={needed}; this design has {neurons}"
+        )
         model = _with_group(model, source)
         group = list(model.params.sources).index(source)
         weights = {name: array.copy() for name, array in model.weights.items()}

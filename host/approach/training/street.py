@@ -52,7 +52,7 @@ class Street:
     ) -> None:
         self.ear, self.pools, self.recorder, self.rng, self.steps = ear, pools, recorder, rng, steps
         self.sounds: list[Sound] = []
-        # Unweighted, a car's level is mostly rumble, and a voice of the same level hides more of it.
+        # Unweighted, a car's level is mostly rumble, and a voice of that level hides more of it.
         self.weighting = ear.weighting if rng.random() < 0.5 else np.ones_like(ear.weighting)
         if rng.random() < QUIET_SHARE:
             self._one_after_another(pools.others, 0, 5)
@@ -137,7 +137,9 @@ class Street:
             at = at[::-1].copy()
         power, answers = self._played(piece, at), piece.answers[at]
         if piece.source in (SIREN, HORN) and rng.random() < 0.2:  # from behind the houses
-            power /= (1 + (self.ear.hz / log_uniform(rng, 900, 3000)) ** rng.uniform(2, 6)).astype(F)
+            power /= (1 + (self.ear.hz / log_uniform(rng, 900, 3000)) ** rng.uniform(2, 6)).astype(
+                F
+            )
         if piece.source == OTHER and rng.random() < 0.15:
             power *= gain(2.5 * wander(rng, len(at), self.ear.step_rate, 0.4))[:, None]
         if piece.source != HORN and rng.random() < 0.35:
@@ -213,7 +215,9 @@ class Street:
         rng, sources = self.rng, self.pools.sources
         traffic = "none"
         if self.pools.passes:
-            traffic = list(TRAFFIC)[np.searchsorted(np.cumsum([*TRAFFIC.values()])[:-1], rng.random())]
+            traffic = list(TRAFFIC)[
+                np.searchsorted(np.cumsum([*TRAFFIC.values()])[:-1], rng.random())
+            ]
         calling = [s for s in sources if s != VEHICLE or not self.pools.passes]
         present = [source for source in calling if rng.random() < SOURCE_SHARE]
         if traffic == "none" and calling and not present:
@@ -239,6 +243,10 @@ class Street:
             piece = (self.pools.others if rng.random() < 0.75 else self.pools.beds).draw(rng)
             loud = np.flatnonzero(piece.power @ self.ear.weighting > 0.3)
             first = rng.choice(loud) if len(loud) else 0
-            at = np.arange(first, min(first + self._seconds(log_uniform(rng, 0.2, 2)), len(piece.power)))
+            at = np.arange(
+                first, min(first + self._seconds(log_uniform(rng, 0.2, 2)), len(piece.power))
+            )
             start = int(rng.integers(self.steps))
-            self._place(piece, start, self._played(piece, at), piece.answers[at], rng.uniform(-3, 18))
+            self._place(
+                piece, start, self._played(piece, at), piece.answers[at], rng.uniform(-3, 18)
+            )
