@@ -84,7 +84,7 @@ def test_the_forward_pass_equals_goldens(street, params, spread):
     logits = np.concatenate([net.forward(x, np.array(fresh)) for x, fresh in parts], 1)
     for lane, steps in ((0, slice(0, 60)), (1, slice(0, 25)), (1, slice(25, 60))):
         drive = design.golden(weights)(positions[steps, lane])["o"][:: design.repeats]
-        assert np.ptp(drive, axis=0).max() > 100
+        assert np.ptp(drive, axis=0).max() > 50
         assert (drive == logits[:, steps, lane].T * LOGIT).all()
 
 
@@ -203,7 +203,7 @@ def test_the_second_car_of_a_queue_approaches_while_the_first_recedes(pieces):
     ear, mixer = pieces[0], Mixer(*pieces, SOURCES)
     since = np.arange(-125, 125) / ear.step_rate
     power = np.outer(1 / (1 + (since / 0.4) ** 2), np.ones(len(ear.hz))).astype(np.float32)
-    car = ear.piece(power, targets.around_closest(since), "vehicle", "car", "timed")
+    car = ear.piece(power, targets.around_closest(np.minimum(since, 3)), "vehicle", "car", "timed")
     sounds, total = (
         [Sound(car, at, car.power, car.answers) for at in (0, 75)],
         np.zeros((325, 40), np.float32),

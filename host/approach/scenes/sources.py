@@ -99,7 +99,8 @@ def horn(rng: Generator, samples: int, rate: int) -> Wave:
     lowest = log_uniform(rng, 150, 320) if lorry else log_uniform(rng, 310, 520)
     ratios = [1, rng.uniform(1.15, 1.3), rng.uniform(1.42, 1.55)]
     settling = 1 - rng.uniform(-0.01, 0.06) * np.exp(-since / log_uniform(rng, 0.01, 0.05))
-    order, sound = np.arange(1, 50), np.zeros(samples)
+    order = np.arange(1, 50)
+    sound: Wave = np.zeros(samples)
     for ratio in ratios[: rng.integers(1, 4) if lorry else rng.choice([1, 2, 2])]:
         pitch = lowest * ratio * settling * (1 + 0.002 * wander(rng, samples, rate, 10))
         harmonics = order ** -rng.uniform(0, 1.1) * amplitude(rng.normal(0, 4, len(order)))

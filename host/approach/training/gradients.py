@@ -90,7 +90,8 @@ def backward(
         # Each loop touches few arrays, so that it compiles to vector code.
         g, y, potential = grad[t].ravel(), fed_back.ravel(), potentials[t + 1]
         for j in range(size):
-            of_potential[j] += later_potential[j] * min(F(potential[j]), F(0))
+            left = min(I32(potential[j]), I32(potential[j] & UNIT - 1))
+            of_potential[j] += later_potential[j] * F(left)
         for j in range(size):
             level = F(potential[j]) * scale  # in thresholds
             leaves = min(max((level + F(0.5)) * F(1 / 1.5), F(0)), F(1))

@@ -79,7 +79,7 @@ def loss(logits: Array, allowed: NDArray[np.bool_], stakes: Stakes) -> tuple[flo
         (banned & ~absent, 1, stakes.wrong_way),
         (due, -1, stakes.miss),
     ):
-        part, its_slope = _peaks(margin, when, stakes.hold, sign, sign < 0)
+        part, its_slope = _peaks(margin, np.asarray(when), stakes.hold, sign, sign < 0)
         value += stake / lanes * part
         slope += stake / lanes * its_slope
     for answer, alert in enumerate(alerts):

@@ -137,7 +137,7 @@ class ReadOut:
 
     def backward(self, grad: Array) -> Array:
         """From the gradient of the log-odds to that of the pulses."""
-        grad = grad / LOGIT
+        grad = grad / F(LOGIT)
         self.grads = {"weights": UNIT * (grad @ self.seen), "bias": BIAS * grad.sum(1)}
         return grad.T @ self.whole["weights"]
 

@@ -23,7 +23,8 @@ def _random(rng: Generator, layer: Layer, first: bool, name: str, shape: tuple) 
         return rng.normal(0, spread * (UNIT << layer.drive_shift) / np.sqrt(shape[1]), shape)
     leaks = {"current_decay": (0.25 if first else 0.07, 1), "potential_decay": (0.2, 0.8)}
     if name in leaks:
-        return ONE * (1 - np.exp(rng.uniform(*np.log(leaks[name]), shape)))
+        least, most = np.log(leaks[name])
+        return ONE * (1 - np.exp(rng.uniform(least, most, shape)))
     return np.zeros(shape)
 
 
@@ -58,7 +59,7 @@ def _with_group(model: Model, source: str) -> Model:
     """`model` with a group named after `source`: a spare one, or else one more."""
     known = " and ".join(dict.fromkeys(c.source for c in model.classes))
     groups = dict(model.params.sources) or {known or source: SourceParams()}
-    used = model.weights["labels"].reshape(len(groups), -1).any(1)
+    used = [labels.any() for labels in np.split(model.weights["labels"], len(groups))]
     free = [name for name, taken in zip(groups, used, strict=True) if not taken]
     spare = [name for name in free if name.startswith(SPARE)]
     if source not in groups and spare:
@@ -71,7 +72,9 @@ def _with_group(model: Model, source: str) -> Model:
     )
     params = model.params.model_copy(update={"sources": groups | {source: SourceParams()}})
     more = _idle(model.params, 1)
-    weights = model.weights | {n: np.concatenate([model.weights[n], a]) for n, a in more.items()}
+    weights = dict(model.weights) | {
+        n: np.concatenate([model.weights[n], a]) for n, a in more.items()
+    }
     return Model(params, params.design(), model.classes, weights)
 
 

@@ -181,7 +181,8 @@ class Street:
         self._fade(power, 1.5 if whole else 0.7)
         answers = piece.answers[at]
         if piece.origin == "timed":
-            answers = targets.around_closest(since / self.ear.step_rate)
+            seconds = since / self.ear.step_rate  # where it only fades, no other vehicle can come
+            answers = targets.around_closest(np.where(beyond > 0, np.minimum(seconds, 3), seconds))
         self._place(piece, closest + since[0], power, answers, db - 2 * whole)
 
     def _stream(self, pool: Pool, db: float, per_minute: float, whole: bool) -> None:
