@@ -68,6 +68,7 @@ class Recorder:
         shapes = np.cos(np.outer(np.arange(1, 7), np.linspace(0, np.pi, len(hz))))
         count = 4096
         db = (rng.normal(0, 1, (count, 6)) * [3.5, 2, 1.5, 1, 1, 1]) @ shapes
+        db += rng.normal(0, 1, db.shape)  # echoes strengthen some bands and weaken others
         self.colours = gain(db * rng.uniform(0, 1.3, (count, 1)))
         low, high = rng.uniform(80, 450, (count, 1)), rng.uniform(2800, 7000, (count, 1))
         bass = 1 / (1 + (low / hz) ** rng.uniform(2, 8, (count, 1)))

@@ -14,7 +14,7 @@ from pulsear.host.approach.training.groups import Group
 from pulsear.host.approach.training.network import Array, Network, ReadOut
 from pulsear.host.approach.training.optimisers import Optimiser
 
-RATE, READ_OUT_RATE = 4e-3, 3e-2  # a read-out that learns alone needs much larger weights
+RATE, READ_OUT_RATE = 3.2e-3, 3e-2  # a read-out that learns alone needs much larger weights
 KINDS = 0.3  # weight of telling the kinds of sound apart, which keeps the features general
 FIRING = 0.225  # the share of hidden neurons that should fire on a step
 REPORTS = 10

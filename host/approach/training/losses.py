@@ -25,7 +25,7 @@ class Stakes(NamedTuple):
     false_alert: float
     miss: float
     blame: float  # how much more often a sound is drawn for having raised a false alert
-    wrong_way: float = 0.8  # an alert while the source is heard, but is no danger
+    wrong_way: float = 0.7  # an alert while the source is heard, but is no danger
 
 
 @kernel

@@ -31,7 +31,7 @@ Origin = Literal["timed", "recorded", "moved", "generated"]
 LOUD_COUNT = 4096  # stands for a power of 1
 SCENE_RATE = 16_000
 SCENE_SECONDS = {OTHER: 9, SIREN: 9, VEHICLE: 13, HORN: 3}  # of each source that is generated
-COPIES = {OTHER: 1, HORN: 5}  # of a recording, at other speeds; 2 for the other sources
+COPIES, HORN_COPIES = 2, 5  # of a recording, at other speeds; horns are few and short
 CLIPPED_SHARE = 0.15
 SHORTEST_SECONDS, LONGEST_SECONDS = 0.2, 180  # of a piece
 # The share of each among the generated sounds that should raise no event.
@@ -136,7 +136,7 @@ class Listener:
         Some of those copies are overdriven, as by a recorder whose gain was set too high.
         """
         rng, rate, pieces = default_rng(seed), self.design.sample_rate, list[Piece]()
-        copies = max(COPIES.get(clip.source, 2) for clip in clips)
+        copies = HORN_COPIES if all(clip.source == HORN for clip in clips) else COPIES
         for speed in [1.0, *2 ** rng.uniform(-0.25, 0.25, copies)]:
             blocks, gain = audio.stream(path, round(rate / speed)), 1.0
             if speed != 1 and rng.random() < CLIPPED_SHARE:

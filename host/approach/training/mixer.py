@@ -52,7 +52,10 @@ class Mixer:
         if source == HORN:  # the rest is its echo, or the street where it was recorded
             loudness = sound.power @ weighting
             clear &= loudness > loudness.max() / 8
-            clear[np.argmax(clear) :][:delay] = False
+            begun = int(np.argmax(clear))
+            clear[begun : begun + delay] = False
+            if sound.piece.origin != "generated":  # a clip may go on long after its horn
+                clear[begun + round(self.ear.step_rate) :] = False
         clear[:delay] = False
         answers = np.where(clear, sound.answers, sound.answers | NOTHING)
         answers[:delay] |= STEADY  # the motion cannot be known yet
