@@ -6,9 +6,9 @@ PAPER = Params()
 
 # A CONP group for each source. `pulsear train --from` gives the spare ones to a user's own sounds.
 SOURCES = {
-    "vehicle": {"sensitivity": -0.875, "start": 0.16, "stop": 0.12},
-    "siren": {"sensitivity": 0, "start": 0.48, "stop": 0.4},
-    "horn": {"sensitivity": -1.25, "start": 0.08, "stop": 0.24},
+    "vehicle": {"sensitivity": -1, "start": 0.16, "stop": 0.12},
+    "siren": {"sensitivity": 0, "start": 0.48, "stop": 0.32},
+    "horn": {"sensitivity": -0.25, "start": 0.08, "stop": 0.24},
     "spare1": {},
     "spare2": {},
     "spare3": {},

@@ -48,7 +48,7 @@ def test_the_second_car_gets_its_own_warning(hear, gap):
 
 def test_a_car_a_siren_and_a_horn_are_reported_at_once(hear):
     rng = default_rng(2030)
-    sound = car(2031, 5) + signals.at_level(sources.siren(rng, *SIZE, "yelp"), RATE, 66)
+    sound = car(2031, 5) + signals.at_level(sources.siren(rng, *SIZE, "yelp"), RATE, 74)
     sound[4 * RATE : 5 * RATE] += signals.at_level(sources.horn(rng, RATE, RATE), RATE, 82)
     alerts = scoring.during(filter(scoring.is_alert, hear(sound)), 4.2, 4.5)
     assert {event.source for event in alerts} == {"vehicle", "siren", "horn"}

@@ -13,7 +13,7 @@ from pulsear.host.approach.training.targets import Answers
 
 LANES = 16
 SECONDS = 7.0  # of a lane in one update
-LENGTHS = 1, 1, 1, 1, 2, 2, 4  # of a scene, in updates; the neurons' state carries over
+LENGTHS = 1, 1, 1, 1, 1, 2, 3, 5  # of a scene, in updates; the neurons' state carries over
 ECHO = 60  # mixing takes a third of the time, so each scene comes again after so many new ones
 ROUND = 500  # updates between two reckonings of the blame
 MEMORY = 0.8  # of the blame, from one round to the next

@@ -185,7 +185,7 @@ class Listener:
 
     def generated(self, source: str, seed: Sequence[int]) -> list[Piece]:
         rng, size = default_rng(seed), (SCENE_SECONDS[source] * SCENE_RATE, SCENE_RATE)
-        moves = rng.random() < (0.75 if source == VEHICLE else 0.6)
+        moves = rng.random() < 0.75
         closest = rng.uniform(7, 8) if source == VEHICLE else rng.uniform(3, 6.5)
         track = draw_track(rng, source, closest) if moves else None
         if source == SIREN:

@@ -16,6 +16,7 @@ from pulsear.host.approach.training.targets import (
     ANY_MOTION,
     APPROACHING,
     NOTHING,
+    RECEDING,
     STEADY,
     Answers,
 )
@@ -82,14 +83,16 @@ class Mixer:
             coming[sound.span] |= heard == APPROACHING
         answers = np.where(present, answers & ANY_MOTION, answers | NOTHING)
         answers[coming] = APPROACHING
-        for sound in sounds:  # a siren's clip may hold its horn, and either may hold traffic
-            if source in sound.piece.beside or (sound.piece.source, source) == (SIREN, HORN):
-                answers[sound.span] |= ANY_MOTION
-            elif sound.piece.source in (SIREN, HORN) and source == VEHICLE:
-                recorded = sound.piece.origin != "generated"
-                answers[sound.span] |= np.uint8(ANY_MOTION & ~APPROACHING) * (
-                    recorded & ~coming[sound.span]
-                )
+        for sound in sounds:
+            piece, during = sound.piece, answers[sound.span]
+            if source in piece.beside:
+                during |= ANY_MOTION
+            elif (piece.source, source) == (SIREN, HORN):  # its first note could be either
+                during[:linger] |= ANY_MOTION
+            elif (
+                piece.source in (SIREN, HORN) and source == VEHICLE and piece.origin != "generated"
+            ):
+                during[during != APPROACHING] |= RECEDING | STEADY  # traffic is heard behind it
         return answers
 
     def scene(self, rng: Generator, steps: int) -> Scene:

@@ -12,11 +12,12 @@ from pulsear.host.approach.scenes.signals import Wave
 from pulsear.host.approach.training import targets
 from pulsear.host.approach.training.material import Listener, Piece
 
-ORIGINS = {"timed": 0.45, "recorded": 0.4, "moved": 0.1, "generated": 0.3}
+ORIGINS = {"timed": 0.45, "recorded": 0.4, "moved": 0.17, "generated": 0.3}
 PLENTY = 100  # pieces of one kind, beyond which more of them do not make it more common
 HARD_SHARE = 0.35  # of the other sounds, drawn by the false alerts that they have raised
 HARDEST = 12  # times the mean: a mislabelled clip must not take all the attention
-VOICES = ("speech", "music", "children")  # kinds with these words are heard over any street
+# Kinds with these words are heard over any street, so they hide the sources more often than others.
+MASKERS = {"speech": 8, "rain": 6, "wind": 4, "music": 3, "children": 2}
 
 
 class Pool:
@@ -49,6 +50,15 @@ class Pools:
         }
         passes = [p for p in pieces if p.source == VEHICLE and p.closest >= 0]
         self.passes = _balanced([p for p in passes if (p.answers == targets.APPROACHING).any()])
+        made_passes = sum(p.origin == "generated" for p in self.passes.pieces)
+        real_passes = len(self.passes) - made_passes
+        self.distant = Pool(  # half are generated, since a recording seldom begins far off
+            self.passes.pieces,
+            [
+                1 / (made_passes if p.origin == "generated" else real_passes)
+                for p in self.passes.pieces
+            ],
+        )
         # Only those that come and go as quickly as a car can follow each other closely.
         second = round(ear.step_rate)
         self.brisk = _balanced(
@@ -63,12 +73,11 @@ class Pools:
         lasting = np.array([np.mean(ear.loudness(p.power, 0) > 0.05) for p in others])
         size = np.array([len(p.power) ** 0.5 for p in others])
         made = np.array([p.origin == "generated" for p in others])
-        voice = np.array([any(word in p.kind for word in VOICES) for p in others]) & ~made
         self.usual = size * (0.3 + lasting) * np.where(made, 0.5, 1)
         self.others = Pool(others, self.usual)
         self.beds = Pool(others, size * (1e-6 + lasting**8))
-        talk = np.array(["speech" in p.kind for p in others])
-        self.maskers = Pool(others, self.usual * (1 + 1.5 * voice + 6 * talk))
+        often = [max(n if word in p.kind else 1 for word, n in MASKERS.items()) for p in others]
+        self.maskers = Pool(others, self.usual * np.where(made, 1, often))
         weather = ([p for p in others if p.kind == kind] for kind in ("wind", "traffic"))
         self.weather = [Pool(pieces, [1] * len(pieces)) for pieces in weather if pieces]
 

@@ -20,10 +20,11 @@ from pulsear.host.approach.training.acoustics import F, Recorder, gain, played
 from pulsear.host.approach.training.material import Listener, Piece, Power, draw_track
 from pulsear.host.approach.training.pools import Pool, Pools
 
-QUIET_SHARE = 0.24  # of scenes, which hold nothing to report
-TRAFFIC = {"none": 0.24, "single": 0.29, "ride": 0.13, "queue": 0.23, "din": 0.11}
-SOURCE_SHARE = 0.3  # of the other scenes, for each source but vehicles
-MASKED_SHARE = 0.45  # of those scenes, with talk, music or the like as loud as the rest
+RIDING_SHARE = 0.36  # of the long scenes, in which cars come up out of a steady background
+QUIET_SHARE = 0.28  # of the stretches, which hold nothing to report
+TRAFFIC = {"none": 0.24, "single": 0.32, "lone": 0.08, "queue": 0.26, "din": 0.1}
+SOURCE_SHARE = 0.3  # of the other stretches, for each source but vehicles
+MASKED_SHARE = 0.45  # of those, with talk, music or the like as loud as the rest
 CARRIED = {"timed": 0.08, "recorded": 0.4}  # share that is levelled and then moved anew
 
 
@@ -54,13 +55,29 @@ class Street:
         self.sounds: list[Sound] = []
         # Unweighted, a car's level is mostly rumble, and a voice of that level hides more of it.
         self.weighting = ear.weighting if rng.random() < 0.5 else np.ones_like(ear.weighting)
-        if rng.random() < QUIET_SHARE:
-            self._one_after_another(pools.others, 0, 5)
+        long = steps > self._seconds(10)
+        riding = rng.random() < (RIDING_SHARE if long else RIDING_SHARE / 6)
+        if riding:  # several sounds at much the same level, which together could pass for a car
+            db = rng.uniform(-28, -11)
+            self._bed(pools.beds if rng.random() < 0.7 else pools.others, rng.normal(db, 4))
+            for pool in pools.weather:
+                if rng.random() < 0.65:
+                    self._bed(pool, rng.normal(db, 4))
         else:
-            self._events()
-        for chance in (0.4, 0.1):
-            if rng.random() < chance:
-                self._bed(pools.beds, rng.uniform(-32, -4))
+            for chance in (0.6 if long else 0.35, 0.1):
+                if rng.random() < chance:
+                    self._bed(pools.beds, rng.uniform(-32, -4))
+        # Each stretch is drawn afresh. Otherwise a long calm would promise that no car will come.
+        self.end = 0
+        while self.end < steps:
+            self.begin, self.end = self.end, self.end + self._seconds(rng.uniform(6, 13))
+            self.end = self.end if self.end < steps - self._seconds(4) else steps
+            if riding and pools.passes and rng.random() < 0.8:
+                self._ride()
+            elif rng.random() < QUIET_SHARE:
+                self._one_after_another(pools.others, 0, 5)
+            else:
+                self._events()
         if self.sounds and rng.random() < 0.3:
             self._interruptions()
 
@@ -90,10 +107,11 @@ class Street:
         power[:steps] *= ramp
         power[len(power) - steps :] *= ramp[::-1]
 
-    def _bed(self, pool: Pool, db: float) -> None:
+    def _bed(self, pool: Pool, db: float, start: int = 0) -> None:
         piece = pool.draw(self.rng)
-        at = _folded(self.rng.integers(len(piece.power)) + np.arange(self.steps), len(piece.power))
-        self._place(piece, 0, self._played(piece, at), piece.answers[at], db)
+        at = self.rng.integers(len(piece.power)) + np.arange(self.steps - start)
+        at = _folded(at, len(piece.power))
+        self._place(piece, start, self._played(piece, at), piece.answers[at], db)
 
     def _carried(self, piece: Piece) -> Piece:
         """A recording at an even level, either standing still or carried past."""
@@ -130,7 +148,7 @@ class Street:
             first = int(rng.integers(max(length - self._seconds(5), length // 3) + 1))
         last = min(length, first + self._seconds(12))
         if piece.closest < 0 and piece.source in (OTHER, SIREN) and rng.random() < 0.2:
-            last = first + self.steps  # some go on and on
+            last = first + self._seconds(rng.uniform(7, 25))  # some go on and on
         at = np.arange(first, last - 0.5, self._pace()).astype(int)
         at = at % length if piece.source == OTHER else _folded(at, length)
         if piece.source == OTHER and rng.random() < 0.1:
@@ -149,8 +167,8 @@ class Street:
 
     def _one_after_another(self, pool: Pool, db: float, spread: float) -> None:
         rng = self.rng
-        at = 0 if rng.random() < 0.75 else int(rng.integers(self.steps // 2))
-        while at < self.steps - self._seconds(1):
+        at = self.begin + (0 if rng.random() < 0.75 else self._seconds(rng.uniform(0, 3.5)))
+        while at < self.end - self._seconds(1):
             at = self._clip(pool.draw(rng), at, rng.normal(db, spread))
             at += self._seconds(rng.uniform(0, 3)) if rng.random() < 0.3 else 0
 
@@ -187,22 +205,27 @@ class Street:
 
     def _stream(self, pool: Pool, db: float, per_minute: float, whole: bool) -> None:
         rng, spread = self.rng, self.rng.uniform(0.5, 4)
-        for second in arrivals(rng, self.steps / self.ear.step_rate + 2, per_minute, 1.8):
+        for second in arrivals(rng, (self.end - self.begin) / self.ear.step_rate, per_minute, 1.8):
             piece = pool.draw(rng)
             if rng.random() < 0.1:
                 carried = self._carried(self.pools.sources[VEHICLE].draw(rng))
                 piece = carried._replace(origin="moved") if carried.closest >= 0 else piece
-            self._pass(piece, self._seconds(second), rng.normal(db, spread), whole)
+            self._pass(
+                piece, self.begin + self._seconds(second + 1.5), rng.normal(db, spread), whole
+            )
+
+    def _ride(self) -> None:
+        """A stretch with one car, whose approach can be heard from far off, or with none."""
+        if self.rng.random() < 0.65:
+            closest = self.end - self._seconds(self.rng.uniform(0, 2))
+            self._pass(self.pools.distant.draw(self.rng), closest, self.rng.normal(0, 3), True)
 
     def _traffic(self, kind: str) -> None:
         rng, pools = self.rng, self.pools
         if kind == "single":
             self._one_after_another(pools.sources[VEHICLE], 0, 3)
-        elif kind == "ride":  # several sounds at much the same level, which could pass for a car
-            db = rng.uniform(-24, -8)
-            for pool in (pools.beds if rng.random() < 0.6 else pools.others, *pools.weather):
-                self._bed(pool, rng.normal(db - 4, 4))
-            self._stream(pools.passes, 0, rng.uniform(2, 8), whole=True)
+        elif kind == "lone":
+            self._stream(pools.passes, 0, rng.uniform(6, 10), whole=True)
         elif kind == "queue":
             pool, whole = pools.brisk or pools.passes, rng.random() < 0.5
             self._stream(pool, 0, rng.uniform(14, 22), whole)
@@ -226,14 +249,14 @@ class Street:
         self._traffic(traffic)
         for source in present:
             if source == HORN:
-                at = int(rng.integers(self._seconds(4))) if rng.random() < 0.85 else 0
-                while at < self.steps - self._seconds(0.4):
+                at = self.begin + self._seconds(rng.uniform(0, 4)) * (rng.random() < 0.88)
+                while at < self.end - self._seconds(0.4):
                     at = self._clip(sources[HORN].draw(rng), at, rng.uniform(-5, 20))
                     at += self._seconds(rng.uniform(1, 5))
             else:
                 self._one_after_another(sources[source], rng.normal(-1, 6), 2)
                 if traffic == "none" and rng.random() < 0.4:
-                    self._bed(self.pools.beds, rng.normal(0, 4))
+                    self._bed(self.pools.beds, rng.normal(-2, 4), self.begin)
         if rng.random() < MASKED_SHARE or not self.sounds:
             self._one_after_another(self.pools.maskers, rng.normal(0.5, 4.5), 1.5)
 
