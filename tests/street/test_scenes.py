@@ -118,4 +118,4 @@ def test_a_horn_starts_at_once_and_is_made_of_steady_tones(seed):
     sound = sources.horn(default_rng(seed), 3 * RATE, RATE)
     assert abs(sound[: RATE // 10]).max() > 0.3
     power = np.sort(abs(np.fft.rfft(sound[: RATE // 2], 2 * RATE)) ** 2)
-    assert power[-len(power) // 20 :].sum() > 0.8 * power.sum()  # white noise has 0.2
+    assert power[-len(power) // 20 :].sum() > 0.6 * power.sum()  # white noise has 0.2

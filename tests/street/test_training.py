@@ -75,8 +75,8 @@ def whole_network(model):
     ("params", "spread"), [(None, 0), (STREET, 10), (STREET, 127), (SKIPPING, 60)]
 )
 def test_the_forward_pass_equals_goldens(street, params, spread):
-    net = whole_network(random_model(params, spread=spread) if params else street)
-    design, weights = net.design, net.weights()
+    model = random_model(params, spread=spread) if params else street
+    net, design, weights = whole_network(model), model.design.drive, model.weights
     positions = default_rng(0).integers(20, 44, (60, 2, design.input.size), np.uint8)
     positions[40:45] = 63
     # The second lane is reset half way, and the first goes on.
@@ -236,7 +236,7 @@ def test_a_sound_is_added_without_synthesis_or_forgetting(pulsear, birds, street
     )
     assert code == 0 and json.loads(text)["validation"]["found"]["bird"]["share"] == 1
     model = api.load_model(out)
-    assert model.shape == street.shape and model.classes == (*street.classes, ("bird", "steady"))
+    assert model.design == street.design and model.classes == (*street.classes, ("bird", "steady"))
     for name, old in street.weights.items():
         rows = {"readout": 15, "labels": 12}.get(name.split(".")[0])  # of the first three groups
         assert (model.weights[name][:rows] == old[:rows]).all()

@@ -75,7 +75,7 @@ def backward(
     """Turn `grad` from the pulses' gradient into the drive's. Returns those of the bias and decays.
 
     `recurrent` is (to, from). Each step on which a neuron fires costs `thrift`. The gain is taken
-    to be 1 less the current's decay, so that a steady drive gives the same current at any decay.
+    to be in proportion to 1 less the current's decay.
     """
     steps, rows, units = grad.shape
     size, scale = rows * units, F(1 / UNIT)
@@ -108,7 +108,7 @@ def backward(
         for j in range(size):
             g[j] = later_current[j] * gain[j]
             of_bias[j] += g[j]
-    return np.stack((of_bias, of_current / gain, of_potential))
+    return np.stack((of_bias, of_current / (F(1) - keep_current), of_potential))
 
 
 @compiled

@@ -46,13 +46,15 @@ class Hidden:
         }
         self.values = {name: (own[name] / unit).astype(F) for name, unit in self.units.items()}
         self.values |= {name: _leak(own[name]) for name in ("current_decay", "potential_decay")}
+        # The gain follows the decay, so that a steady drive keeps giving the same current.
+        self.steady_gain = own["gain"] / np.maximum(ONE - own["current_decay"], 1)
         self.grads: dict[str, Array] = {}
         self.state = np.zeros((3, 0, layer.units), F)
 
     def integers(self) -> dict[str, Array]:
         whole = {name: np.rint(self.values[name] * unit) for name, unit in self.units.items()}
         whole |= {name: _decay(self.values[name]) for name in ("current_decay", "potential_decay")}
-        return whole | {"gain": ONE - whole["current_decay"]}
+        return whole | {"gain": np.rint(self.steady_gain * (ONE - whole["current_decay"]))}
 
     def constrain(self) -> None:
         """Keep every value within what its integer can hold."""
