@@ -7,6 +7,7 @@ import os
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import partial
 from itertools import product, zip_longest
 from operator import length_hint
 from pathlib import Path
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
     from _csv import Reader
 
 MOST_BYTES = 16 << 20
+LONGEST_LINE = 1 << 16
 HEADER_LINES = 8  # at most, when its cells are wrapped
 SEPARATORS = "\t;,|"
 FILE_HEADINGS = dict.fromkeys(("path", "filepath", "file_path", "filename", "file_name"), "file")
@@ -51,6 +53,17 @@ def text(path: Path, save_as: str = "CSV UTF-8") -> str:
         found = "\0"
     require("\0" not in found, f"{path}: not UTF-8 text; save it as {save_as}")
     return re.sub(r"\r\n?", "\n", found)
+
+
+def stream(path: Path) -> Iterator[str]:
+    """The lines of a meter's log, of any size. It holds numbers, so its encoding is guessed."""
+    from charset_normalizer import from_bytes
+
+    with tidy_errors(path), path.open("rb") as file:
+        guess = from_bytes(file.read(LONGEST_LINE), steps=2).best()
+        file.seek(0)
+        with io.TextIOWrapper(file, guess.encoding if guess else "utf-8", "replace") as log:
+            yield from (s.lstrip("\ufeff") for s in iter(partial(log.readline, LONGEST_LINE), ""))
 
 
 def _reader(lines: Iterable[str], separator: str) -> "Reader":

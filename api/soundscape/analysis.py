@@ -30,6 +30,7 @@ def analyse(
     weighting: str | None = None,
     dates: str | None = None,
     channel: int | None = None,
+    timezone: str | None = None,
     on_seconds: Callable[[Rows], object] | None = None,
     on_error: OnError = None,
 ) -> dict[str, Any]:
@@ -47,7 +48,8 @@ def analyse(
     if threshold is not None:
         require(threshold >= 0, "the threshold is a distance, such as 2.5")
         model = model.rare_above(som.squared_of(threshold))
-    reading, summary = Reading(model.params.calibration, weighting, dates, channel), Summary(model)
+    reading = Reading(model.params.calibration, weighting, dates, channel, timezone)
+    summary = Summary(model)
     with Timeline(files, reading, on_error) as timeline:
         timeline.require_bands(model.bands)
         for block in timeline.blocks(model.params.features, model.bands):

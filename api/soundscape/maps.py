@@ -84,6 +84,7 @@ def train(
     weighting: str | None = None,
     dates: str | None = None,
     channel: int | None = None,
+    timezone: str | None = None,
     seed: int = 0,
     settings: Settings = (),
     config: PathLike | None = None,
@@ -93,7 +94,8 @@ def train(
     With `start`, that map goes on by dynamic learning instead. `calibration` is the sound level in
     dB of audio whose RMS is full scale, and is kept with the map. `weighting` (A, C or Z) and
     `dates` (dmy, mdy or ymd) are for logs that leave them in doubt. `channel` chooses one channel
-    of every sound, counting from 1.
+    of every sound, counting from 1. `timezone`, such as "Europe/Paris", is the place's: it tells
+    daylight saving from a gap, and turns times in UTC into local ones.
     """
     files = paths(files)
     if out is not None:
@@ -102,7 +104,8 @@ def train(
     changes = gather(settings, config) | calibrated(calibration)
     old = None if start is None else load_map(start, changes)
     params = old.params if old else Params().changed(changes)
-    with Timeline(files, Reading(params.calibration, weighting, dates, channel)) as timeline:
+    reading = Reading(params.calibration, weighting, dates, channel, timezone)
+    with Timeline(files, reading) as timeline:
         if not old and "calibration" not in changes and (gain := _lift(timeline)):
             timeline.gain = gain
             params = params.changed(calibrated(params.calibration + gain))

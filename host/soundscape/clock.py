@@ -1,13 +1,15 @@
 """Dates and times as meters and spreadsheets write them. A time is in seconds since 1970."""
 
 import re
-import zoneinfo
 from collections.abc import Iterable
 from contextlib import suppress
 from datetime import datetime, timedelta
 from functools import lru_cache
+from zoneinfo import ZoneInfo
 
 from dateutil import parser
+
+from pulsear.golden.errors import InputError
 
 HOUR, DAY = 3600, 86400
 EPOCH = datetime(1970, 1, 1)
@@ -17,7 +19,7 @@ NUMERIC_DATE = re.compile(r"(?<![\d.:])(\d{1,4})([-/.])(\d{1,2})\2(\d{1,4})(?![\
 NAMED_DATE = re.compile(r"\d\W*[^\W\d]{3,}\W*\d|[^\W\d]{3,}\W+\d+\W+\d")
 TIME = re.compile(
     r"(?<![\d:])(\d{1,2}):(\d\d)(?::(\d\d)(?:[.,:](\d+))?)?\s*(?:([ap])\.?\s?m\.?)?"
-    r"\s*(?:Z|UTC|GMT)?(?:([+-]\d\d):?(\d\d)?)?",
+    r"\s*(Z|UTC|GMT)?(?:([+-]\d\d):?(\d\d)?)?",
     re.IGNORECASE,
 )
 
@@ -34,17 +36,17 @@ def shown(time: float) -> str:
     return moment(time).isoformat(" ", "seconds")
 
 
-def time_of_day(text: str) -> tuple[float, int]:
+def time_of_day(text: str) -> tuple[float, int | None]:
     """Seconds since midnight, and the offset from UTC if one is written."""
     if not (found := TIME.search(text)):
         raise ValueError(text)
-    hours, minutes, seconds, fraction, half, zone, zone_minutes = found.groups()
+    hours, minutes, seconds, fraction, half, utc, zone, zone_minutes = found.groups()
     hour = int(hours) % 12 + 12 * (half in "pP") if half else int(hours)
     time = hour * HOUR + int(minutes) * 60 + int(seconds or 0)
     if time > DAY or minutes > "59":
         raise ValueError(text)
     offset = int(zone) * HOUR + int(zone[0] + (zone_minutes or "0")) * 60 if zone else 0
-    return time + (float("." + fraction) if fraction else 0), offset
+    return time + (float("." + fraction) if fraction else 0), offset if utc or zone else None
 
 
 @lru_cache(4096)
@@ -85,12 +87,23 @@ def orders_of(date: str, others: Iterable[str] = ()) -> list[str]:
     return list(meanings.values())
 
 
-@lru_cache(64)
-def changes(before: int, after: int) -> bool:
-    """Whether daylight saving, somewhere, took a clock from one time straight to the other."""
-    for name in zoneinfo.available_timezones():
-        zone = zoneinfo.ZoneInfo(name)
-        first = moment(before).replace(tzinfo=zone).timestamp()
-        if 0 < moment(after).replace(tzinfo=zone, fold=1).timestamp() - first <= 2:
-            return True
-    return False
+def zone_named(name: str) -> ZoneInfo:
+    try:
+        return ZoneInfo(name)
+    except (KeyError, ValueError, OSError):
+        raise InputError(f"{name!r} is not a time zone, such as Europe/Paris or UTC") from None
+
+
+def local(utc: float, zone: ZoneInfo) -> tuple[float, int]:
+    """What the zone's clocks read at a time in UTC, and their offset from it."""
+    offset = (datetime.fromtimestamp(utc, zone).utcoffset() or timedelta()).total_seconds()
+    return utc + offset, int(offset)
+
+
+def saving_step(before: float, after: float, zone: ZoneInfo | None) -> int:
+    """How far daylight saving set a clock between two rows. With no zone, only back is plain."""
+    if zone is None:
+        return -HOUR * (abs(after - before + HOUR) <= 2)
+    first = moment(before).replace(tzinfo=zone).timestamp()
+    passed = moment(after).replace(tzinfo=zone, fold=1).timestamp() - first
+    return round(after - before - passed) if 0 < passed <= 2 else 0

@@ -5,14 +5,13 @@ from functools import cached_property
 from pathlib import Path
 
 from pulsear.golden.params import require
+from pulsear.host import tables
 from pulsear.host.soundscape import clock
-from pulsear.host.soundscape.text import lines_of
 
 
 def _dates_in(path: Path) -> set[str]:
-    with lines_of(path) as lines:
-        found = (clock.NUMERIC_DATE.search(line, 0, 80) for line in lines)
-        return {date[0] for date in found if date and len(date[1]) <= 2}
+    found = (clock.NUMERIC_DATE.search(line, 0, 80) for line in tables.stream(path))
+    return {date[0] for date in found if date and len(date[1]) <= 2}
 
 
 class Calendar:

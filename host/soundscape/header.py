@@ -14,11 +14,13 @@ from pulsear.host import tables
 SEPARATORS = tables.SEPARATORS + " "
 LEAST_BANDS = 6
 BAND_OF_1_KHZ = bands.NOMINAL.index(1000)
-FREQUENCY = re.compile(
-    r"(?P<thousands>(?<![\d.,])(?:1?\d|20)[.,' \u00a0\u202f]\d\d0)(?:[.,]0+)?"
-    r"(?![\d.,]|\s*k)[\s_]*(?:hz)?"
-    r"|(?P<whole>\d+)(?:[.,_](?P<part>\d+))?[\s_]*(?:(?P<kilo>k)(?P<rest>\d*))?[\s_]*(?:hz)?"
+# How meters spell a frequency, and the plain way.
+SPELLINGS = (
+    (r"(?<![\d.,])(1?\d|20)[.,' \u00a0\u202f](\d\d0)(?!\d|\s*k)", r"\1\2"),  # 1,250 or 1 250
+    (r"(?<=\d)k(\d+)", r".\1k"),  # 1k25
+    (r"(?<=\d)[,_p](?=\d)", "."),  # 31,5 or 31_5 or 31p5
 )
+FREQUENCY = re.compile(r"(\d+(?:\.\d+)?)[\s_]*(k?)[\s_]*(hz)?")
 LEVEL_NAME = re.compile(r"(?<![a-z])l_?([acz]),?[fsi]?,?(?:eq|max|min|(?![a-z]))|db[ _(]*([acz])\b")
 STATED = re.compile(r"\b([acz])\W?(?:weight|bewert)|(?:weighting|bewertung)\W+([acz])\b")
 ABOUT_BANDS = re.compile(r"band|o[ck]ta|terz|\brta\b|spectr")
@@ -42,15 +44,12 @@ class Header(NamedTuple):
 
 def _band(name: str) -> tuple[int | None, str] | None:
     """For a name with a number in it: the band, counted from 25 Hz, and the rest of the name."""
-    found = list(FREQUENCY.finditer(name))
-    if not found or len(name) > 80:
+    if len(name) > 80 or not re.search(r"\d", name):
         return None
-    last = ([each for each in found if "hz" in each[0]] or found)[-1]
-    if last["thousands"]:
-        hz = float(re.sub(r"\D", "", last["thousands"]))
-    else:
-        hz = float(f"{last['whole']}.{last['part'] or last['rest'] or 0}")
-        hz *= 1000 if last["kilo"] else 1
+    for spelling, plain in SPELLINGS:
+        name = re.sub(spelling, plain, name)
+    last = max(FREQUENCY.finditer(name), key=lambda found: (bool(found[3]), found.start()))
+    hz = float(last[1]) * (1000 if last[2] else 1)
     place = 10 * math.log10(max(hz, 1e-3) / 1000)
     label = " ".join(f"{name[: last.start()]} {name[last.end() :]}".split()).strip("_ ")
     return round(place) + BAND_OF_1_KHZ if abs(place - round(place)) < 0.13 else None, label

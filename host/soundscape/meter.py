@@ -1,11 +1,13 @@
 """A sound level meter's third-octave log, as levels a second at a time."""
 
+import math
 import re
-from collections.abc import Iterable, Iterator, Sequence
-from functools import partial
+from collections.abc import Iterable, Iterator
+from functools import lru_cache, partial
 from itertools import islice
 from operator import itemgetter
 from pathlib import Path
+from zoneinfo import ZoneInfo
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,28 +19,38 @@ from pulsear.host import tables
 from pulsear.host.soundscape import clock, header, stamps
 from pulsear.host.soundscape.dates import Calendar
 from pulsear.host.soundscape.source import Source, seconds
-from pulsear.host.soundscape.text import LONGEST_LINE, lines_of
 
-SUFFIXES = {".csv", ".tsv", ".txt", ".log", ".dat"}
+SUFFIXES = {".csv", ".tsv", ".txt", ".log", ".dat", ".rnd"}
 WORKBOOKS = {".xls", ".xlsx", ".xlsm", ".ods", ".numbers"}
 HEAD_LINES = 400  # within which the table must start
 ROWS = 4096  # at a time
 LEVELS = -100, 194  # dB; meters write values outside these for "no reading"
 LATEST = 1 << 33  # seconds
 SECTION = re.compile(r"#.*results", re.IGNORECASE)  # an XL2 log also has a table of totals
-Row = tuple[float, int, list[float]]  # time, offset from UTC, levels
+Row = tuple[float, int | None, list[float]]  # time, any offset from UTC, levels
 Steadied = tuple[float, float, list[float]]  # clock time, time without daylight saving, levels
+
+
+@lru_cache(1 << 15)  # a log has few different cells, so most are only looked up
+def _level(cell: str) -> float:
+    try:
+        level = stamps.number(cell)
+    except ValueError:
+        return math.nan
+    return level if LEVELS[0] < level < LEVELS[1] else math.nan
 
 
 class Log:
     """Rows that cannot be read are left out, as gaps, and named in `notes`."""
 
-    def __init__(self, path: Path, calendar: Calendar, weighting: str | None) -> None:
-        self.path, self.notes = path, list[str]()
+    def __init__(
+        self, path: Path, calendar: Calendar, weighting: str | None, zone: ZoneInfo | None
+    ) -> None:
+        self.path, self.zone, self.notes = path, zone, list[str]()
         require(path.suffix.lower() not in WORKBOOKS, f"{path}: save the workbook as CSV first")
-        with lines_of(path) as lines:
-            # A line that had to be cut is no header, and would be slow to search.
-            head = [line * (len(line) < LONGEST_LINE) for line in islice(lines, HEAD_LINES)]
+        # A line that had to be cut is no header, and would be slow to search.
+        lines = islice(tables.stream(path), HEAD_LINES)
+        head = [line * (len(line) < tables.LONGEST_LINE) for line in lines]
         self.header = table = header.find(head, str(path))
         self.weighting = weighting or header.weighting(table, head, str(path))
         if not self.weighting:
@@ -72,44 +84,28 @@ class Log:
                 inside = line.split() == self.section[0].split()
             yield line if inside and at > self.header.line and line != heading else ""
 
-    def _levels(self, cells: Sequence[str]) -> list[float]:
-        """The slow way, which names the cell at fault."""
-        levels = []
-        for band, column in zip(self.header.bands, self.header.columns, strict=True):
-            cell = cells[column].strip() if column < len(cells) else ""
-            try:
-                levels.append(stamps.number(cell))
-            except ValueError:
-                levels.append(np.nan)
-            fault = f"{cell[:20]!r} is not a level" if cell else "no level"
-            require(LEVELS[0] < levels[-1] < LEVELS[1], f"{fault} at {bands.NOMINAL[band]:g} Hz")
-        return levels
-
     def _rows(self) -> Iterator[Row]:
         table, good, bad, first_fault = self.header, 0, 0, ""
         pick, width = itemgetter(*table.columns), len(table.names)
-        with lines_of(self.path) as lines:
-            for line, cells in enumerate(tables.split(self._table(lines), table.separator), 1):
-                try:
-                    require(not "".join(cells[width:]).strip(), "more cells than the header")
-                    try:
-                        levels = list(
-                            map(float, "|".join(pick(cells)).replace(",", ".").split("|"))
-                        )
-                        plain = LEVELS[0] < min(levels) <= max(levels) < LEVELS[1]
-                        plain &= len(levels) == len(table.columns) and sum(levels) == sum(levels)
-                    except (ValueError, IndexError):
-                        plain = False
-                    levels = levels if plain else self._levels(cells)
-                    time, offset = self.stamps.read(cells)
-                    require(0 <= time < LATEST, "its time is out of range")
-                except (ValueError, IndexError, OverflowError) as error:
-                    if sum(any(map(str.isdigit, cell)) for cell in cells) >= 2:  # not a caption
-                        cause = error if isinstance(error, InputError) else "no readable time"
-                        bad, first_fault = bad + 1, first_fault or f"line {line}: {cause}"
-                else:
-                    good += 1
-                    yield time, offset, levels
+        rows = tables.split(self._table(tables.stream(self.path)), table.separator)
+        for line, cells in enumerate(rows, 1):
+            cells += [""] * (width - len(cells))
+            try:
+                require(not "".join(cells[width:]).strip(), "more cells than the header")
+                if math.isnan(sum(levels := list(map(_level, pick(cells))))):
+                    at = int(np.isnan(levels).argmax())
+                    cell, hz = pick(cells)[at].strip()[:20], bands.NOMINAL[table.bands[at]]
+                    fault = f"{cell!r} is not a level" if cell else "no level"
+                    raise InputError(f"{fault} at {hz:g} Hz")
+                time, offset = self.stamps.read(cells)
+                require(0 <= time < LATEST, "its time is out of range")
+            except (ValueError, OverflowError) as error:
+                if sum(any(map(str.isdigit, cell)) for cell in cells) >= 2:  # not a caption
+                    cause = error if isinstance(error, InputError) else "no readable time"
+                    bad, first_fault = bad + 1, first_fault or f"line {line}: {cause}"
+            else:
+                good += 1
+                yield time, offset, levels
         require(good > bad, f"{self.path}, {first_fault or 'line 1: no rows'}")
         if bad:
             self.notes.append(f"{bad:,} of its rows were left out; the first is {first_fault}")
@@ -117,18 +113,22 @@ class Log:
     def _steadied(self, rows: Iterable[Row]) -> Iterator[Steadied]:
         """Each row's clock time, and that time without the steps of daylight saving."""
         days = shift = 0
-        last, last_offset = None, 0
+        last, last_offset = None, None
         for wall, offset, levels in rows:
+            if self.zone and self.stamps.dated and offset is not None:
+                wall, offset = clock.local(wall - offset, self.zone)
             wall += days
             step = 0 if last is None else wall - last
             if self.stamps.wraps and abs(step) > clock.DAY / 2:
                 turn = clock.DAY if step < 0 else -clock.DAY
                 days, wall = days + turn, wall + turn
-            elif last is not None and offset != last_offset:
+            elif offset is not None and last_offset is not None:
                 shift -= offset - last_offset
-            elif abs(abs(step) - clock.HOUR) <= 2 and clock.changes(int(wall - step), int(wall)):
-                shift -= clock.HOUR if step > 0 else -clock.HOUR
+            elif abs(step) > 60 and (saving := clock.saving_step(wall - step, wall, self.zone)):
+                shift -= saving
                 self.notes.append(f"daylight saving sets its clock to {clock.shown(wall)}")
+            elif not self.zone and abs(step - clock.HOUR) <= 2:
+                self.notes.append("an hour is missing: if that is daylight saving, give --timezone")
             last, last_offset = wall, offset
             yield wall, wall + shift, levels
 
@@ -168,11 +168,6 @@ class Log:
             yield seconds(wall[starts], time[starts], full)
 
 
-def read(path: Path, calendar: Calendar, weighting: str | None = None) -> Source:
-    def blocks() -> Iterator[NDArray]:
-        with tables.tidy_errors(path):
-            yield from log.blocks()
-
-    with tables.tidy_errors(path):
-        log = Log(path, calendar, weighting)
-    return Source(str(path), log.header.bands, False, log.stamps.dated, blocks(), log.notes)
+def read(path: Path, calendar: Calendar, weighting: str | None, zone: ZoneInfo | None) -> Source:
+    log = Log(path, calendar, weighting, zone)
+    return Source(str(path), log.header.bands, False, log.stamps.dated, log.blocks(), log.notes)

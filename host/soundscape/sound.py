@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from pathlib import Path
+from zoneinfo import ZoneInfo
 
 import numpy as np
 from numpy.typing import NDArray
@@ -27,8 +28,8 @@ SHORT_STAMP = re.compile(r"\d+\." + 6 * r"(\d\d)")
 HEX_STAMP = re.compile(r"(5[7-9A-F]|[67][\dA-F])[\dA-F]{6}\.WAV")
 
 
-def started(path: Path) -> int | None:
-    """The clock time in a file's name."""
+def started(path: Path, zone: ZoneInfo | None = None) -> int | None:
+    """The clock time in a file's name. Only a hexadecimal one is surely UTC, and put in `zone`."""
     try:
         if found := SHORT_STAMP.fullmatch(path.stem):
             year, *rest = map(int, found.groups())
@@ -41,7 +42,7 @@ def started(path: Path) -> int | None:
         return None
     with path.open("rb") as file:  # a name of digits alone may be just a number
         sure = not path.stem.isdigit() or b"AudioMoth" in file.read(512)
-    return int(path.stem, 16) if sure else None
+    return int(clock.local(int(path.stem, 16), zone or ZoneInfo("UTC"))[0]) if sure else None
 
 
 def _whole_seconds(path: str, rate: int) -> Iterator[NDArray[np.float32]]:
@@ -57,11 +58,11 @@ def _whole_seconds(path: str, rate: int) -> Iterator[NDArray[np.float32]]:
         yield np.concatenate(held)[: count - count % rate].reshape(-1, rate)
 
 
-def read(path: Path, calibration: float, channel: int | None = None) -> Source:
+def read(path: Path, calibration: float, channel: int | None, zone: ZoneInfo | None) -> Source:
     """A last part of a second is left out."""
     rate = audio.rate_of(path)
     require(rate in RATES, f"{path}: its sample rate, {rate} Hz, is not within 2 to 768 kHz")
-    start, notes = started(path), []
+    start, notes = started(path, zone), []
     name = audio.on_channel(str(path), channel)  # so that an excerpt is of the same channel
 
     def blocks() -> Iterator[NDArray]:

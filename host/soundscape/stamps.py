@@ -8,14 +8,16 @@ from pulsear.golden.errors import InputError
 from pulsear.host.soundscape import clock
 
 DATE_NAME = re.compile(r"dat[eua]|fecha|\bday\b|jour|\btag\b")
-TIME_NAME = re.compile(r"time|zeit|heure|hora|tijd|\btid|\bora\b|stamp|sec|elapsed|^t(?![a-z])")
+TIME_NAME = re.compile(
+    r"time|zeit|heure|hora|tijd|\btid|\bora\b|stamp|utc|epoch|unix|sec|elapsed|^t(?![a-z])"
+)
 ASIDE = re.compile(r"timer|duration|dauer|elapsed|\bend|stop")  # used if there is nothing else
 UNIX_SECONDS, UNIX_MILLISECONDS = 1e8, 1e11  # anything greater is one of these
 SPREADSHEET_DAYS = range(20_000, 80_000)
 
 
 class Stamps(NamedTuple):
-    read: Callable[[Sequence[str]], tuple[float, int]]  # a row's time and its offset from UTC
+    read: Callable[[Sequence[str]], tuple[float, int | None]]  # a time, and any offset from UTC
     dated: bool
     wraps: bool = False  # at midnight
 
@@ -64,10 +66,10 @@ def find(
     if date is not None and (time is not None or count is not None):
         order = order_of(_date_text(row[date]).strip())
 
-        def read(cells: Sequence[str]) -> tuple[float, int]:
+        def read(cells: Sequence[str]) -> tuple[float, int | None]:
             day = clock.midnight(_date_text(cells[date]), order)
             if time is None:  # a spreadsheet's fraction of a day
-                return day + number(cells[count or 0]) * clock.DAY, 0
+                return day + number(cells[count or 0]) * clock.DAY, None
             since, offset = clock.time_of_day(cells[time])
             return day + since, offset
 
@@ -82,5 +84,6 @@ def find(
         scale = 1e-3
     elif int(first) in SPREADSHEET_DAYS and not re.search(r"sec|(?<![a-z])s\b", names[count]):
         start, scale = clock.SPREADSHEET_EPOCH, clock.DAY
-    dated = first > UNIX_SECONDS or bool(start)
-    return Stamps(lambda cells: (start + scale * number(cells[count]), 0), dated)
+    offset = 0 if scale * first > UNIX_SECONDS else None  # Unix time is UTC
+    dated = offset is not None or bool(start)
+    return Stamps(lambda cells: (start + scale * number(cells[count]), offset), dated)

@@ -31,7 +31,6 @@ from pulsear.host.soundscape.tally import Tally
 log = logging.getLogger(__name__)
 
 MOST_NOTES = 40
-LOG_SUFFIXES = meter.SUFFIXES | {".rnd"}
 NEITHER = "neither a third-octave log, nor named like sound, such as .wav, .flac, .mp3 or .m4a"
 
 
@@ -42,6 +41,7 @@ class Reading(NamedTuple):
     weighting: str | None = None  # of the bands in logs
     dates: str | None = None  # the order of day, month and year in logs
     channel: int | None = None  # of sound files, counting from 1
+    timezone: str | None = None  # of the place, such as Europe/Paris
 
 
 class Block(NamedTuple):
@@ -69,7 +69,7 @@ def _is_log(path: Path) -> bool:
 def _expand(place: Path) -> list[Path]:
     if not place.is_dir():
         return [place]
-    found, rest = folders.find(place, audio.SUFFIXES | LOG_SUFFIXES)
+    found, rest = folders.find(place, audio.SUFFIXES | meter.SUFFIXES)
     folders.mention(place, rest, "hidden, or not named like sound or a log")
     require(found, f"{place}: holds no sound files or logs")
     return found
@@ -89,6 +89,7 @@ class Timeline:
         self, files: Files, reading: Reading, on_error: OnError = None, quiet: bool = False
     ) -> None:
         require(reading.weighting in (None, "A", "C", "Z"), "the weighting is A, C or Z")
+        zone = None if reading.timezone is None else clock.zone_named(reading.timezone)
         named = {Path(path): audio.channel_of(path) or reading.channel for path in paths(files)}
         channels = {path: n for place, n in named.items() for path in _expand(place)}
         found = {os.path.realpath(path): path for path in channels}
@@ -100,11 +101,11 @@ class Timeline:
             path = Path(file)
             require(path.is_file(), f"{path}: there is no such file or folder")
             if not _is_log(path):
-                return self._spooled(sound.read(path, reading.calibration, channels[path]))
+                return self._spooled(sound.read(path, reading.calibration, channels[path], zone))
             try:
-                return self._spooled(meter.read(path, calendar, reading.weighting))
+                return self._spooled(meter.read(path, calendar, reading.weighting, zone))
             except NoTable:
-                require(path.suffix.lower() in LOG_SUFFIXES, f"{path}: {NEITHER}")
+                require(path.suffix.lower() in meter.SUFFIXES, f"{path}: {NEITHER}")
                 if path in named:
                     raise
                 self._notes["not a third-octave log, and passed over"].append(str(path))

@@ -7,6 +7,7 @@ from zoneinfo import ZoneInfo
 
 import numpy as np
 import pytest
+import soundfile
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -19,6 +20,11 @@ CLEAN = table()
 LINES = CLEAN.splitlines(keepends=True)
 EUROPEAN = table(form="%d-%m-%Y,%H:%M:%S").replace(",", ";").replace(".", ",")
 KILO = [f"{hz / 1000:g}kHz" if hz >= 1000 else f"{hz:g}Hz" for hz in bands.NOMINAL]
+NOISECAPTURE = table(
+    form=lambda t: f"45.6,{t.replace(tzinfo=UTC).timestamp():.0f}321,{t.second}",
+    head="leq_mean,leq_utc,leq_id",
+    names=[f"leq_{hz:g}" for hz in bands.NOMINAL],
+)
 
 
 def serial(time):
@@ -64,6 +70,15 @@ SAME = {
     "newest first": "".join(LINES[:1] + LINES[:0:-1]),
     "columns reversed": "\n".join(",".join(line.strip().split(",")[::-1]) for line in LINES),
     "joined exports": "".join(LINES[:8] + LINES[:1] + LINES[5:]),
+    "nvspl": table(
+        np.hstack([LEVELS[:, :3], LEVELS, LEVELS[:, :3]]),
+        form="PARK001,%Y-%m-%d %H:%M:%S.000",
+        head="SiteID,STime,H12p5,H15p8,H20",
+        names=[*(f"H{hz:g}".replace(".", "p") for hz in bands.NOMINAL), "dbA", "dbC", "GChar1"],
+    ),
+    "noisecapture": NOISECAPTURE,
+    "k for the point": table(names=[re.sub(r"\.(\d+)kHz", r"k\1", name) for name in KILO]),
+    "decimal commas in names": table(names=[f'"{name}"'.replace(".", ",") for name in KILO]),
     "kilohertz": table(names=KILO),
     "thousands": table(names=[f'"{hz:,g} Hz"' for hz in bands.NOMINAL]),
     "thousands and tenths": table(names=[f'"{hz:,.1f}"' for hz in bands.NOMINAL]),
@@ -183,7 +198,7 @@ def test_a_week_in_many_files(tmp_path, change, form):
     for n, span in enumerate(spans):
         save(tmp_path, table(levels[span], local[span], form), f"{n * 7 % 10}.csv")
 
-    times, time_s, found, notes = read(tmp_path)
+    times, time_s, found, notes = read(tmp_path, timezone=zone.key)
     row = {levels[n].astype(np.float32).tobytes(): n for n in range(len(true))}
     order = [row[second.round(1).tobytes()] for second in found]
     assert sorted(order) == list(range(len(true)))
@@ -192,6 +207,42 @@ def test_a_week_in_many_files(tmp_path, change, form):
         starts = [true[span.start] for span in spans if span.start <= n < span.stop]
         assert true[n] - timedelta(seconds=since) in starts
     assert "15 s overlap" in notes and "gaps" in notes
+
+
+@pytest.mark.parametrize("text", [NOISECAPTURE, table(form="%Y-%m-%dT%H:%M:%SZ", head="Time")])
+def test_times_in_utc_are_put_in_the_time_zone_and_local_ones_are_left(tmp_path, text):
+    assert read(save(tmp_path, text), timezone="Asia/Kolkata")[0] == stamps(
+        12, START + timedelta(hours=5.5)
+    )
+    assert read(save(tmp_path, CLEAN), timezone="Asia/Kolkata")[0] == stamps(12)
+
+
+@pytest.mark.parametrize(
+    ("last", "minutes", "zone", "apart", "note"),
+    [
+        ("2024-03-31 01:59:59", 60, "Europe/Paris", 1, "daylight saving sets"),
+        ("2024-03-31 01:59:59", 60, "America/Denver", 3601, "gaps: 1"),
+        ("2024-03-31 01:59:59", 60, None, 3601, "--timezone"),
+        ("2024-10-27 02:59:59", -60, None, 1, "daylight saving sets"),
+        ("2024-04-07 01:59:59", -30, "Australia/Lord_Howe", 1, "daylight saving sets"),
+    ],
+)
+def test_a_step_of_the_clock(tmp_path, last, minutes, zone, apart, note):
+    before = datetime.fromisoformat(last)
+    times = [*stamps(6, before, -1)[::-1], *stamps(7, before + timedelta(minutes=minutes))[1:]]
+    found, time_s, _, notes = read(save(tmp_path, table(times=times)), timezone=zone)
+    assert (found, time_s[6] - time_s[5]) == (times, apart) and note in notes
+
+
+@pytest.mark.parametrize("zone", ["Paris", "Europe", "", "../UTC"])
+def test_a_wrong_time_zone_is_named(tmp_path, zone):
+    with pytest.raises(InputError, match="is not a time zone"):
+        read(save(tmp_path, CLEAN), timezone=zone)
+
+
+def test_an_audiomoths_hexadecimal_name_is_utc(tmp_path):
+    soundfile.write(tmp_path / "64B654D0.WAV", np.ones(8000), 8000)
+    assert read(tmp_path, timezone="Europe/Paris")[0] == [datetime(2023, 7, 18, 11, 1, 4)]
 
 
 @settings(max_examples=150)

@@ -26,6 +26,11 @@ input_options = together(
         type=click.Choice(["dmy", "mdy", "ymd"]),
         help="How to read a date such as 03/04/2024.",
     ),
+    click.option(
+        "--timezone",
+        metavar="ZONE",
+        help="Of the place, such as Europe/Paris: for daylight saving, and for times in UTC.",
+    ),
 )
 
 
