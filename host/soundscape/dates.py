@@ -26,9 +26,7 @@ class Calendar:
         return {date for log in self.logs if log.is_file() for date in _dates_in(log)}
 
     def order_of(self, path: Path, date: str) -> str:
-        if self.order:
-            return self.order
-        orders = clock.orders_of(date)
+        orders = [self.order] if self.order else clock.orders_of(date)
         require(orders, f"{date!r} is not a date")
         if len(orders) > 1:
             orders = clock.orders_of(date, _dates_in(path)) or orders

@@ -33,10 +33,7 @@ Steadied = tuple[float, float, list[float]]  # clock time, time without daylight
 
 @lru_cache(1 << 15)  # a log has few different cells, so most are only looked up
 def _level(cell: str) -> float:
-    try:
-        level = stamps.number(cell)
-    except ValueError:
-        return math.nan
+    level = stamps.number(cell)
     return level if LEVELS[0] < level < LEVELS[1] else math.nan
 
 
@@ -98,7 +95,7 @@ class Log:
                     fault = f"{cell!r} is not a level" if cell else "no level"
                     raise InputError(f"{fault} at {hz:g} Hz")
                 time, offset = self.stamps.read(cells)
-                require(0 <= time < LATEST, "its time is out of range")
+                require(0 <= time < LATEST, "no readable time")
             except (ValueError, OverflowError) as error:
                 if sum(any(map(str.isdigit, cell)) for cell in cells) >= 2:  # not a caption
                     cause = error if isinstance(error, InputError) else "no readable time"

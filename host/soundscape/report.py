@@ -14,8 +14,8 @@ import soundfile
 import soxr
 
 from pulsear.golden.soundscape import bands
+from pulsear.host import audio
 from pulsear.host.files import PathLike, save
-from pulsear.host.soundscape import sound
 from pulsear.host.soundscape.summary import Second, Summary, groups
 
 # These bound the file's size, to about 3 MB.
@@ -29,7 +29,7 @@ def _excerpt(second: Second) -> str | None:
     """MP3, which every browser plays, turned up so that a quiet place can be heard."""
     if not second.source.audio:
         return None
-    wave, rate = sound.excerpt(second.source.name, max(0, second.time_s - LEAD_S), EXCERPT_S)
+    wave, rate = audio.excerpt(second.source.name, max(0, second.time_s - LEAD_S), EXCERPT_S)
     wave = soxr.resample(wave - wave.mean(), rate, EXCERPT_RATE)
     file = io.BytesIO()
     soundfile.write(

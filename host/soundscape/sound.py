@@ -76,8 +76,3 @@ def read(path: Path, calibration: float, channel: int | None, zone: ZoneInfo | N
             notes.append(f"{silent:,} s are digital silence")
 
     return Source(name, bands.carried_at(rate), True, start is not None, blocks(), notes)
-
-
-def excerpt(path: str, start_s: int, length_s: int) -> tuple[NDArray[np.float32], int]:
-    """Part of a file as it was analysed, and its sample rate."""
-    return audio.excerpt(path, start_s, length_s)

@@ -1,5 +1,6 @@
 """Finding the columns that say when each row of a log was measured."""
 
+import math
 import re
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
@@ -12,6 +13,7 @@ TIME_NAME = re.compile(
     r"time|zeit|heure|hora|tijd|\btid|\bora\b|stamp|utc|epoch|unix|sec|elapsed|^t(?![a-z])"
 )
 ASIDE = re.compile(r"timer|duration|dauer|elapsed|\bend|stop")  # used if there is nothing else
+MILLIONS = re.compile(r"\d{1,3}([.'\s]\d{3}){2,}")
 UNIX_SECONDS, UNIX_MILLISECONDS = 1e8, 1e11  # anything greater is one of these
 SPREADSHEET_DAYS = range(20_000, 80_000)
 
@@ -23,12 +25,12 @@ class Stamps(NamedTuple):
 
 
 def number(text: str) -> float:
-    """With a decimal point or comma, and any unit."""
-    return float(text.lower().replace(",", ".").replace("\u2212", "-").strip("' \u00a0db()a"))
-
-
-def _is_number(text: str) -> bool:
-    return bool(re.fullmatch(r"\d+([.,]\d*)?(e[-+]?\d+)?", text.strip(), re.IGNORECASE))
+    """With a decimal point or comma, and any unit. What is not a number is NaN."""
+    text = text.lower().replace(",", ".").replace("\u2212", "-").strip("' \u00a0db()a")
+    try:  # two or more separators can only be those of thousands
+        return float(re.sub(r"\D", "", text) if MILLIONS.fullmatch(text) else text)
+    except ValueError:
+        return math.nan
 
 
 def _first(columns: list[int], names: Sequence[str], wanted: re.Pattern[str]) -> int | None:
@@ -58,12 +60,11 @@ def find(
 
     date = _first(list(filter(holds_date, columns)), names, DATE_NAME)
     time = _first([c for c in columns if clock.TIME.search(row[c])], names, TIME_NAME)
-    counts = [c for c in columns if c != date and _is_number(row[c])]
-    count = _first([c for c in counts if TIME_NAME.search(names[c])], names, TIME_NAME)
-    if time is None and count is None:
-        count = _first([c for c in counts if DATE_NAME.search(names[c])], names, DATE_NAME)
+    counts = [c for c in columns if c != date and 0 <= number(row[c]) < math.inf]
+    named = [c for wanted in (TIME_NAME, DATE_NAME) for c in counts if wanted.search(names[c])]
+    count = _first(named, names, TIME_NAME)
 
-    if date is not None and (time is not None or count is not None):
+    if date is not None and (time is not None or (count is not None and number(row[count]) < 1)):
         order = order_of(_date_text(row[date]).strip())
 
         def read(cells: Sequence[str]) -> tuple[float, int | None]:
@@ -73,8 +74,7 @@ def find(
             since, offset = clock.time_of_day(cells[time])
             return day + since, offset
 
-        if time is not None or number(row[count or 0]) < 1:
-            return Stamps(read, dated=True)
+        return Stamps(read, dated=True)
     if time is not None:
         return Stamps(lambda cells: clock.time_of_day(cells[time]), dated=False, wraps=True)
     if count is None:

@@ -77,6 +77,7 @@ SAME = {
         names=[*(f"H{hz:g}".replace(".", "p") for hz in bands.NOMINAL), "dbA", "dbC", "GChar1"],
     ),
     "noisecapture": NOISECAPTURE,
+    "unix in thousands": re.sub(r"\d{13}", lambda ms: f'"{int(ms[0]):,}"', NOISECAPTURE),
     "k for the point": table(names=[re.sub(r"\.(\d+)kHz", r"k\1", name) for name in KILO]),
     "decimal commas in names": table(names=[f'"{name}"'.replace(".", ",") for name in KILO]),
     "kilohertz": table(names=KILO),
