@@ -38,9 +38,10 @@ def _rows(values: ArrayLike, what: str) -> NDArray[np.float64]:
 class Memory:
     """Patterns of 1 and -1, of 1 and 0, or of any values from -1 to 1.
 
-    `rule` is "renyi", "shannon" or "associatron"; `learning` is "autocorrelation" or "orthogonal".
-    With the defaults, binary patterns are recalled in fixed point, exactly as by the gateware.
-    `power` is that of the first step: by default the lowest that keeps the patterns apart.
+    `rule` is "renyi", "ramped", "shannon" or "associatron"; `learning` is "autocorrelation" or
+    "orthogonal". With the defaults, binary patterns are recalled in fixed point, exactly as by the
+    gateware. `power` is that of "renyi" on its first step: by default the lowest that keeps the
+    patterns apart.
     """
 
     def __init__(
@@ -118,4 +119,4 @@ class Memory:
     def recall(self, cues: ArrayLike) -> NDArray:
         """Where a cue, or each row of several, comes to rest. A value midway stands for unknown."""
         ends = np.array([self.trace(cue).states[-1] for cue in _rows(cues, "cues")])
-        return (ends if self._rule.analogue else ends.astype(int)).reshape(np.shape(cues))
+        return (ends if self._rule.analogue else np.rint(ends).astype(int)).reshape(np.shape(cues))

@@ -15,7 +15,7 @@ from pulsear.host.memory.nakagawa import HEADLINE, LOADS, NEURONS
 
 log = logging.getLogger(__name__)
 
-PAPER = {nakagawa.OURS: 0.9999, nakagawa.ASSOCIATRON: 0.0134}
+PAPER = {nakagawa.OURS: 0.9999, nakagawa.RAMPED: 0.9999, nakagawa.ASSOCIATRON: 0.0134}
 MOST_TRIALS = 100_000
 
 
@@ -24,8 +24,8 @@ def reproduce_nakagawa(
 ) -> list[dict[str, Any]]:
     """Capacities at N = 100 and Hd/N = 0.3, as `claim`, `paper` and `measured`; then the entropy.
 
-    CL is autocorrelation learning and OL orthogonal. Figures 1 to 3 are one sheet, which is saved in
-    the folder `out` and as the file `plot`.
+    CL is autocorrelation learning and OL orthogonal. Figures 1 to 3 are one sheet, saved in the
+    folder `out` and as the file `plot`.
     """
     require(
         1 <= trials <= MOST_TRIALS and seed >= 0, "trials is 1 to 100,000, and a seed 0 or more"
@@ -39,10 +39,11 @@ def reproduce_nakagawa(
     work = map(delayed(nakagawa.success_rates), LOADS, [trials] * len(LOADS), each)
     points = jobs.run(list(work), "Recalling")
     rates = {name: np.array([point[name] for point in points]) for name in points[0]}
+    agreement = {name: rates.pop(name)[:, HEADLINE].mean() for name in nakagawa.LOOKUP}
 
     courses = [nakagawa.course(NEURONS, NEURONS, 30, rng).entropy for _ in range(trials)]
     changes = np.concatenate([np.diff(course) for course in courses])
-    measured = {
+    measured = agreement | {
         "entropy of the cue at L = 100, bits": np.mean([course[0] for course in courses]),
         "entropy after recall, bits": np.mean([course[-1] for course in courses]),
         "steps in a recall": len(changes) / trials,

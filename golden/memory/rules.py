@@ -12,16 +12,19 @@ from scipy.special import entr
 
 STEPS = 25  # over which alpha rises from 0 to 1
 POWER, RISE = 3, 2  # of the overlaps on the generalised rule's first step, and its rise on each
+LAST_POWER = 101  # of the ramped rule, at alpha = 1
 
 
 class Rule(NamedTuple):
     """How a pattern's overlap m becomes its pull on the neurons.
 
     The associatron pulls by m. "shannon" pulls by m (1 + log(1 - alpha + alpha m^2)). "renyi" pulls
-    by m^(2q - 1), which descends the entropy of order q of the squared overlaps.
+    by m^(2q - 1), which descends the entropy of order q of the squared overlaps. Its q
+    rises on a schedule of our own. "ramped" is the same pull with q set by alpha, as in the paper,
+    so that it starts as the associatron.
     """
 
-    dynamics: Literal["renyi", "shannon", "associatron"] = "renyi"
+    dynamics: Literal["renyi", "ramped", "shannon", "associatron"] = "renyi"
     learning: Literal["autocorrelation", "orthogonal"] = "autocorrelation"
     self_connections: bool = True
     analogue: bool = False  # states lie in -1..1 under (13), and are not just signs
@@ -51,10 +54,11 @@ def alpha(step: int) -> float:
 
 def _gains(rule: Rule, m: NDArray, lengths: NDArray, step: int) -> NDArray:
     """Each pattern's pull over its overlap."""
-    if rule.dynamics == "renyi":
+    if rule.dynamics in ("renyi", "ramped"):
         size = np.abs(m) * lengths  # or a short analogue pattern would outbid a long one
         relative = size / (size.max(-1, keepdims=True) + 1e-30)
-        power = rule.power + RISE * step - 1
+        ramped = rule.dynamics == "ramped"
+        power = (LAST_POWER - 1) * alpha(step) if ramped else rule.power + RISE * step - 1
         return np.exp(np.maximum(power * np.log(relative + 1e-30), -30))
     if rule.dynamics == "shannon":
         # Below zero a pattern would push the state away, and the weakest would push hardest.
@@ -72,7 +76,11 @@ def states(rule: Rule, patterns: NDArray, dual: NDArray, cue: NDArray) -> Iterat
         field = (gains * m) @ patterns
         if not rule.self_connections:
             field -= state * (gains @ selves)
-        if not rule.analogue:
+        if rule.dynamics == "ramped":
+            # A weighted mean of the patterns. Signs alone would lose too much of the cue on the
+            # first step, in which every pattern pulls.
+            state = (field / (np.abs(gains * m).sum(-1, keepdims=True) + 1e-30)).clip(-1, 1)
+        elif not rule.analogue:
             state = 2 * (field >= -1e-6).astype(field.dtype) - 1
         elif rule.dynamics == "associatron":
             state = field.clip(-1, 1)

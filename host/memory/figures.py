@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 import numpy as np
+from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
@@ -11,12 +12,13 @@ from numpy.typing import NDArray
 from pulsear.host.memory.nakagawa import (
     DISTANCES,
     HEADLINE,
-    LIMIT,
     LOADS,
     NEURONS,
     Course,
     capacity,
 )
+
+COLOURS = [*colormaps["tab10"](range(10)), *colormaps["tab20b"]([0, 8])]  # one for each rule
 
 
 def _course(axes: Axes, course: Course) -> None:
@@ -40,8 +42,12 @@ def draw(courses: Sequence[Course], rates: Mapping[str, NDArray], trials: int) -
     top.legend(*axes.get_legend_handles_labels(), loc="outside lower center", ncols=3)
 
     second, third = bottom.subplots(1, 2)
+    for axes in second, third:
+        axes.set_prop_cycle(color=COLOURS)
     for name, rate in rates.items():
-        style = "k--" if name == LIMIT else "s-" if "entropy" in name else "^:"
+        style = "s-" if "entropy" in name else "^:"
+        if "nearest" in name:
+            style = "k-." if "analogue" in name else "k--"
         second.plot(np.divide(LOADS, NEURONS), rate[:, HEADLINE], style, markersize=3, label=name)
         third.plot(np.divide(DISTANCES, NEURONS), capacity(rate), style, markersize=3)
     second.set(title=f"Figure 2: Hd/N = 0.3, N = 100, {trials:,} trials a point")

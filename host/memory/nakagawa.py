@@ -17,14 +17,22 @@ HEADLINE = DISTANCES.index(30)
 BATCH = 50  # trials at a time
 CLOSE = 0.05  # of every analogue value to the target's
 
-OURS, LIMIT = "generalised entropy (CL, binary, fixed point)", "nearest pattern: the limit (binary)"
+RAMPED = "ramped entropy, with (18) (CL, binary)"
+OURS = "generalised entropy, without (18) (CL, binary, fixed point)"
+LIMIT = "nearest pattern: the limit (binary)"
+ANALOGUE_LIMIT = "nearest pattern (analogue)"
 ASSOCIATRON = "associatron (OL, binary)"
+LOOKUP = {
+    f"share of trials that end at the nearest pattern, {name}": name for name in (OURS, RAMPED)
+}
 RULES = {
-    "generalised entropy (CL, analogue)": Rule(analogue=True),
-    "generalised entropy (OL, binary)": Rule(learning="orthogonal"),
-    "Shannon entropy (OL, binary)": Rule("shannon", "orthogonal"),
-    "Shannon entropy (CL, binary)": Rule("shannon"),
-    "Shannon entropy (OL, analogue)": Rule("shannon", "orthogonal", analogue=True),
+    RAMPED: Rule("ramped"),
+    "ramped entropy, with (18) (CL, analogue)": Rule("ramped", analogue=True),
+    "generalised entropy, without (18) (CL, analogue)": Rule(analogue=True),
+    "generalised entropy, without (18) (OL, binary)": Rule(learning="orthogonal"),
+    "Shannon entropy, with (18) (OL, binary)": Rule("shannon", "orthogonal"),
+    "Shannon entropy, with (18) (CL, binary)": Rule("shannon"),
+    "Shannon entropy, with (18) (OL, analogue)": Rule("shannon", "orthogonal", analogue=True),
     ASSOCIATRON: Rule("associatron", "orthogonal"),
     "associatron (OL, binary, Wii = 0)": Rule("associatron", "orthogonal", False),
     "associatron (CL, binary)": Rule("associatron"),
@@ -49,8 +57,13 @@ def _fixed_point(patterns: NDArray, cues: NDArray) -> dict[str, NDArray]:
     return recall.Model(patterns.astype(np.int8)).golden().trace(recall.to_words(cues))
 
 
+def _close(ends: NDArray, wanted: NDArray) -> NDArray:
+    """How many trials end where they should, at each distance."""
+    return np.asarray((np.abs(ends - wanted).max(2) < CLOSE).sum(0))
+
+
 def _successes(load: int, trials: int, rng: Generator) -> dict[str, NDArray]:
-    """Of each rule, at each distance."""
+    """Of each rule, at each distance; and how often the two best end as a plain lookup would."""
     values = rng.uniform(-1, 1, (trials, load, NEURONS))
     stored = {True: values, False: np.sign(values)}
     cues = {analogue: _cues(patterns, DISTANCES) for analogue, patterns in stored.items()}
@@ -60,16 +73,15 @@ def _successes(load: int, trials: int, rng: Generator) -> dict[str, NDArray]:
     ends = {
         OURS: recall.from_words(packets.astype(np.uint8).view("<u2"), NEURONS),
         LIMIT: rules.nearest(stored[False], cues[False]),
+        ANALOGUE_LIMIT: rules.nearest(stored[True], cues[True]),
     }
     kinds = {(rule.analogue, rule.learning) for rule in RULES.values()}
     duals = {kind: rules.duals(stored[kind[0]], kind[1]) for kind in kinds}
     for name, rule in RULES.items():
         given = stored[rule.analogue], duals[rule.analogue, rule.learning], cues[rule.analogue]
         ends[name] = next(islice(rules.states(rule, *(a.astype("f4") for a in given)), STEPS, None))
-    return {
-        name: (np.abs(end - stored[RULES.get(name, Rule()).analogue][:, :1]).max(2) < CLOSE).sum(0)
-        for name, end in ends.items()
-    }
+    counts = {name: _close(end, stored["analogue" in name][:, :1]) for name, end in ends.items()}
+    return counts | {agrees: _close(ends[name], ends[LIMIT]) for agrees, name in LOOKUP.items()}
 
 
 def success_rates(load: int, trials: int, rng: Generator) -> dict[str, NDArray]:

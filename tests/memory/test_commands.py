@@ -8,7 +8,7 @@ import pytest
 from pulsear import api
 from pulsear.api.cores import open_core
 from pulsear.golden.errors import InputError
-from pulsear.host.memory import store
+from pulsear.host.memory import nakagawa, store
 
 
 def test_reproduce_nakagawa(pulsear, tmp_path):
@@ -21,6 +21,9 @@ def test_reproduce_nakagawa(pulsear, tmp_path):
     ours, limit, *others = json.loads(out)
     assert (code, ours["paper"], plot.read_bytes()[1:4]) == (0, 0.9999, b"PNG")
     assert 0.95 <= ours["measured"] <= limit["measured"] + 0.02
+    measured = {row["claim"]: row["measured"] for row in others}
+    assert measured[nakagawa.RAMPED] >= 0.9
+    assert all(0.9 <= measured[agreement] <= 1 for agreement in nakagawa.LOOKUP)
     assert max(row["measured"] for row in others if "associatron" in row["claim"]) < 0.4
 
 

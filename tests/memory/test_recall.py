@@ -53,6 +53,23 @@ def test_shannons_rule_starts_as_the_associatron_and_follows_its_equation():
         assert (states[step] * (pull @ e) > -1e-6).all()
 
 
+def test_the_ramped_rule_starts_as_the_associatron_and_follows_equation_18():
+    e = stored(0, 80).astype(float)
+    state = damaged(e[0], 30)[None]
+    states = rules.states(Rule("ramped"), e, rules.duals(e, "autocorrelation"), state)
+    for step, found in enumerate(islice(states, 26)):
+        pull = (state @ e.T / 100) ** (1 + 100 * step // 25)  # the power is 1 on the first step
+        assert found == pytest.approx(pull @ e / np.abs(pull).sum(), abs=1e-6)
+        state = found
+    assert state[0] == pytest.approx(e[0])
+
+
+def test_the_ramped_rule_recalls_bits_as_bits():
+    bits = stored(0, 60) > 0
+    recalled = api.memory.Memory(bits, rule="ramped").recall(bits[:9] ^ (np.arange(100) < 20))
+    assert np.array_equal(recalled, bits[:9])
+
+
 @given(seeds, st.integers(1, 100), st.integers(0, 50))
 def test_fixed_point_follows_the_equation_wherever_the_field_is_clear(seed, count, distance):
     e = stored(seed, count)
