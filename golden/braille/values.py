@@ -14,14 +14,19 @@ MOST_SIGNS = 64  # in a bar
 class Written(NamedTuple):
     row: int
     dots: int
-    triplet: bool
-    rest: bool
+    rest: bool = False
+    scale: Fraction = Fraction(1)  # of its length, in a triplet or another irregular group
+
+
+def group_scale(count: int) -> Fraction:
+    """Three notes take the time of two, two or four that of three, and five to seven of four."""
+    return Fraction({2: 3, 3: 2, 4: 3}.get(count, 4), count)
 
 
 def length(sign: Written, short: bool = False) -> Fraction:
     """In quarter notes."""
     plain = Fraction(4, 2**sign.row * (16 if short else 1))
-    return plain * (2 - Fraction(1, 2**sign.dots)) * (Fraction(2, 3) if sign.triplet else 1)
+    return plain * (2 - Fraction(1, 2**sign.dots)) * sign.scale
 
 
 def _readings(signs: Sequence[Written]) -> Iterator[tuple[int, list[Fraction]]]:

@@ -20,6 +20,10 @@ BOX = 3  # the height of a labelled cell's box, in dot pitches
 HELD_OUT = 4  # every fourth page is kept from training
 
 
+class NotAPictureError(InputError):
+    """The file could be read, so it may be something else."""
+
+
 def picture(path: PathLike) -> Image.Image:
     """In grey, the way up that the camera noted, and on white if it is transparent."""
     try:
@@ -34,7 +38,9 @@ def picture(path: PathLike) -> Image.Image:
                 image = Image.alpha_composite(white, image.convert("RGBA"))
             return image.convert("L")
     except UnidentifiedImageError:
-        raise InputError(f"{path}: not a picture; save it as JPEG, PNG, TIFF or WebP") from None
+        raise NotAPictureError(
+            f"{path}: not a picture; save it as JPEG, PNG, TIFF or WebP"
+        ) from None
     except InputError:
         raise
     except (OSError, ValueError, SyntaxError, Image.DecompressionBombError) as error:

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from pulsear.golden.braille import finding
+from pulsear.golden.braille import finding, sides
 from pulsear.golden.braille.cells import Cells, rotation
 from pulsear.golden.braille.network import MULTIPLE, PITCH, Weights
 
@@ -20,6 +20,7 @@ BORDER = 2 * MULTIPLE
 class Reading(NamedTuple):
     cells: Cells  # in reading order
     text: list[str]
+    double_sided: bool = False  # if so there are no cells, as they would be wrong
 
 
 class View(NamedTuple):
@@ -28,6 +29,7 @@ class View(NamedTuple):
     places: NDArray  # of the cells in the picture
     pitch: float  # in the picture
     angle: float
+    grey: NDArray  # the view itself
 
     @property
     def evidence(self) -> float:
@@ -52,7 +54,8 @@ def _look(
     cells, sureness = finding.peaks(found)
     cells = finding.aligned(cells, sureness, found) if careful else cells
     places = (cells.centres @ turn + corner) * size / scaled
-    return View(cells, sureness, places, pitch * cells.pitch / PITCH, angle + finding.skew(cells))
+    pitch, angle = pitch * cells.pitch / PITCH, angle + finding.skew(cells)
+    return View(cells, sureness, places, pitch, angle, np.asarray(grey))
 
 
 def read(weights: Weights, picture: Image.Image) -> Reading:
@@ -70,8 +73,11 @@ def read(weights: Weights, picture: Image.Image) -> Reading:
     evidence = attrgetter("evidence")
     views = sorted((_look(weights, picture, pitch, 0, False) for pitch in pitches), key=evidence)
     view = closer(max((closer(view, False) for view in views[-2:]), key=evidence), True)
+    nothing = Cells(np.empty((0, 2)), np.empty(0, np.int64), 0.0)
+    if view.evidence >= 1 and sides.double_sided(view.grey, view.cells):
+        return Reading(nothing, [], double_sided=True)
     if view.evidence < 1 or np.median(view.sureness) < finding.SURE:
-        return Reading(Cells(np.empty((0, 2)), np.empty(0, np.int64), 0.0), [])
+        return Reading(nothing, [])
     order = np.concatenate(finding.lines(view.cells))
     cells = Cells(view.places[order], view.cells.dots[order], view.pitch)
     return Reading(cells, finding.text(view.cells))

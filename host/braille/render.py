@@ -32,9 +32,9 @@ def _domes(shape: tuple[int, ...], places: NDArray, radius: float, rng: Generato
     return heights
 
 
-def _shading(heights: NDArray, radius: float, rng: Generator) -> NDArray:
+def _shading(heights: NDArray, radius: float, rng: Generator, printable: bool) -> NDArray:
     """The paper's brightness about 1: dots of ink, or a lit side and a shadow."""
-    if rng.random() < 0.2:
+    if rng.random() < 0.2 and printable:
         ink = rng.uniform(0.3, 0.95) if rng.random() < 0.85 else -rng.uniform(0.5, 3)
         return 1 - ink * np.minimum(4 * heights, 1)
     lamp = rng.normal(-np.pi / 2, 0.6) if rng.random() < 0.5 else rng.uniform(0, 2 * np.pi)
@@ -57,9 +57,12 @@ def _photograph(paper: NDArray, pitch: float, rng: Generator) -> Image.Image:
 
 
 def page(
-    lines: Sequence[str], rng: Generator, pitch: float = 12.0, skew: float = 5.0
+    lines: Sequence[str], rng: Generator, pitch: float = 12.0, skew: float = 5.0, back: float = 0.0
 ) -> tuple[Image.Image, Cells]:
-    """Lines of Unicode braille, turned by up to `skew` degrees, and where their cells fell."""
+    """Lines of Unicode braille, turned by up to `skew` degrees, and where their cells fell.
+
+    `back` is the share of the places between them that dots of the other side have dented.
+    """
     found = [
         (column, row, ord(sign) - ord(BLANK))
         for row, line in enumerate(lines)
@@ -76,7 +79,12 @@ def page(
     places = (centres[:, None] + PLACES @ turn)[bits(table[:, 2]) == 1]
     places += rng.normal(0, rng.uniform(0, 0.05) * pitch, places.shape)
     radius = pitch * rng.uniform(0.22, 0.42)
-    paper = _shading(_domes((height, width), places, radius, rng), radius, rng)
+    heights = _domes((height, width), places, radius, rng)
+    if back:
+        between = (centres[:, None] + (PLACES + 0.5) @ turn).reshape(-1, 2)
+        dents = _domes((height, width), between[rng.random(len(between)) < back], radius, rng)
+        heights -= rng.uniform(0.6, 1) * dents
+    paper = _shading(heights, radius, rng, printable=not back)
     return _photograph(paper, pitch, rng), Cells(centres, table[:, 2], pitch)
 
 

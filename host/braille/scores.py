@@ -4,7 +4,7 @@ from pathlib import Path
 
 from music21 import key, metadata, meter, note, pitch, stream, tempo, tie
 
-from pulsear.golden.braille.music import Event, Melody
+from pulsear.golden.braille.melody import Event, Melody
 from pulsear.golden.braille.signs import STEPS
 from pulsear.host.files import PathLike, atomic
 from pulsear.host.music.scores import MIDI_SUFFIXES

@@ -7,7 +7,7 @@ from music21 import key, meter, note, stream
 from music21.braille import translate
 from numpy.random import Generator
 
-from pulsear.golden.braille.music import Melody
+from pulsear.golden.braille.melody import Melody
 
 Played = list[tuple[int | None, Fraction]]  # MIDI number or None for a rest, and quarter notes
 SIMPLE: list[list[float]] = [

@@ -43,6 +43,7 @@ def test_pitches(music, numbers):
         ("⠼⠁ ⠐⠝⠄⠙⠄⠽", "3 3/4 1/4"),
         ("⠼⠁ ⠐⠽⠑⠋⠛⠗⠧", "1/4 1/4 1/4 1/4 2 1"),
         ("⠼⠁ ⠆⠐⠙⠑⠋⠝⠄", "1/3 1/3 1/3 3"),
+        ("⠼⠁ ⠸⠢⠄⠐⠽⠵⠯⠿⠷⠝⠄", "1/5 1/5 1/5 1/5 1/5 3"),
         ("⠼⠚ ⠐⠽ ⠽", "1/4 4"),
         ("⠼⠁ ⠍⠍ ⠼⠃⠍", "4 4 4 4"),
     ],
@@ -54,6 +55,53 @@ def test_values(music, quarters):
 
 def test_a_bar_broken_over_two_lines():
     assert played("⠼⠉⠲", "⠼⠁ ⠐⠹⠱⠐", "  ⠐⠫ ⠍") == [(60, 1), (62, 1), (64, 1), (None, 3)]
+
+
+UP, ON = [60, 62, 64, 65], [67, 69, 71, 72]  # the bars ⠐⠹⠱⠫⠻ and ⠳⠪⠺⠹
+
+
+@pytest.mark.parametrize(
+    ("page", "numbers"),
+    [
+        pytest.param("⠣⠼⠉⠲ ⠐⠹⠫⠣⠅⠄⠐ ⠣⠣ ⠐⠫", [60, 64, 63], id="a key changes inside a bar"),
+        pytest.param("⠼⠙⠲ ⠜⠏⠕⠉⠕ ⠍⠑⠝⠕⠜ ⠐⠹⠱⠫⠻", UP, id="a phrase"),
+        pytest.param("⠼⠙⠲ ⠐⠹⠱⠐ ⠜⠗⠊⠞⠄ ⠑\n  ⠙⠊⠍⠄⠜ ⠐⠫⠻", UP, id="a phrase over two lines"),
+        pytest.param("⠼⠙⠲ ⠜⠶⠍⠁⠗⠉⠄⠶⠐⠹⠱⠫⠻", UP, id="a word in brackets"),
+        pytest.param("⠼⠁⠲ ⠠⠞⠥⠝⠑\n⠠⠕⠗\n⠼⠙⠲\n⠠⠁⠇⠞⠕\n⠐⠹⠱⠫⠻", UP, id="titles that add up"),
+        pytest.param("⠼⠚ ⠠⠋⠇⠥⠞⠑\n⠁ ⠜⠌⠇⠣⠼⠙⠲ ⠐⠹⠱⠫⠻\n⠑ ⠐⠳⠪⠡⠺⠹", UP + ON, id="bare bar numbers"),
+        pytest.param("⠼⠃⠲ ⠐⠟\n      ⠠⠞⠗⠊⠕⠲ ⠩\n⠼⠃ ⠐⠟", [65, 66], id="a heading in the middle"),
+        pytest.param("⠩⠼⠃⠲ ⠐⠟⠣⠅\n      ⠼⠃⠲\n⠼⠁ ⠐⠟", [66, 65], id="a second piece, in C"),
+        pytest.param("⠼⠙⠲ ⠐⠹⠱⠫⠻    ⠼⠃\n⠠⠑⠝⠙", UP, id="a page number and a last word"),
+        pytest.param("⠼⠙⠲\n⠠⠹⠱⠫⠻", [96, 98, 100, 101], id="octave 7 is not a capital"),
+        pytest.param("⠼⠙⠲ ⠐⠹⠱⠫⠻ ⠶⠼⠉ ⠳⠪⠺⠹", UP * 4 + ON, id="a counted repeat"),
+        pytest.param("⠼⠙⠲ ⠐⠹⠱⠫⠻ ⠜⠏⠄⠶⠣⠅", UP * 2, id="a repeat before the final bar line"),
+        pytest.param("⠼⠃⠲ ⠐⠹⠱ ⠨⠶ ⠏", [60, 62, 72, 74, 76], id="a repeat an octave up"),
+        pytest.param("⠼⠙⠲ ⠐⠹⠠⠁⠱⠃⠄⠫⠁⠉⠇⠻⠂⠅", UP, id="two fingerings, and a change of finger"),
+        pytest.param("⠼⠃⠲ ⠐⠝ ⠱⠣⠅⠄ ⠫ ⠟", UP, id="a double bar line inside a bar"),
+    ],
+)
+def test_a_page_as_transcribers_lay_it_out(page, numbers):
+    assert [midi for midi, _ in played(*page.splitlines())] == numbers
+
+
+@pytest.mark.parametrize(
+    ("page", "bars"),
+    [
+        pytest.param("⠼⠃⠲ ⠐⠝ ⠜⠏⠕⠉⠕ ⠍⠑⠝⠕ ⠐⠝ ⠝", [2], id="a phrase that is not closed"),
+        pytest.param("⠼⠃⠲ ⠐⠝ ⠝\n⠞⠺⠊⠝⠅⠇⠑ ⠎⠞⠁⠗", [2], id="words, or a misread line"),
+        pytest.param("⠼⠙⠲ ⠐⠽ ⠹⠱⠶", [2], id="a repeat of half a bar"),
+        pytest.param("⠼⠃⠲ ⠐⠝⠬ ⠶ ⠝", [1, 2], id="a repeat of a doubtful bar"),
+        pytest.param("⠩⠼⠃⠲ ⠐⠝⠣⠅⠄ ⠣ ⠐⠞⠣⠅⠄\n⠼⠉ ⠐⠞", [3], id="a change to C that cannot show"),
+        pytest.param("⠼⠃⠲\n⠁ ⠨⠜⠐⠝\n  ⠸⠜⠸⠝", [1, 2], id="two hands"),
+    ],
+)
+def test_what_could_be_read_two_ways_is_named(page, bars):
+    assert sorted(decode(page.splitlines()).doubts) == bars
+
+
+def test_a_repeat_leaves_out_the_last_tie_unless_it_has_its_own():
+    bars = decode(["⠼⠃⠲ ⠐⠝⠈⠉ ⠶ ⠶⠼⠃⠈⠉ ⠝"]).bars
+    assert [bar.events[0].tied for bar in bars] == [True, False, False, True, False]
 
 
 def test_what_cannot_be_right_is_named():

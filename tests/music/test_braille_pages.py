@@ -6,13 +6,14 @@ import mido
 import numpy as np
 import pytest
 import torch
+from music21.braille.lookup import ascii_chars
 from PIL import Image, ImageDraw
 from scipy import signal
 
 from pulsear import api
 from pulsear.golden.braille import finding, network
 from pulsear.golden.braille.cells import Cells
-from pulsear.host.braille import pages, reading, render, store, training, tunes
+from pulsear.host.braille import pages, reading, render, store, texts, training, tunes
 
 SCALE = ["⠀⠀⠀⠀⠩⠼⠙⠲", "⠼⠁⠀⠐⠳⠪⠺⠹⠀⠱⠫⠻⠳", "⠀⠀⠨⠷⠣⠅"]
 NUMBERS = [67, 69, 71, 72, 74, 76, 78, 79, 79]
@@ -86,6 +87,46 @@ def test_pictures_as_cameras_and_scanners_save_them(page):
     ] * 3
 
 
+def test_a_double_sided_page_is_refused(pulsear, page):
+    lines = render.random_lines(np.random.default_rng(0), 4, 14)
+    for name, back in ("one.png", 0), ("both.png", 0.3):
+        render.page(lines, np.random.default_rng(0), back=back)[0].save(name)
+    code, out, err = pulsear("music", "braille", "one.png", "both.png", "--format", "json")
+    assert (code, [each["file"] for each in json.loads(out)]) == (2, ["one.png"])
+    assert "both.png: is double-sided" in err
+
+
+BRF = '    %#D4\r\n#A "\\[W? :$]\\\r\n  .(<K\r\n\x1a'
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("tune.BRF", BRF.encode()),
+        ("lower.brl", BRF.lower().translate(str.maketrans("[\\]", "{|}")).encode()),
+        ("tune.txt", "\n".join(SCALE).encode()),
+        ("notepad.txt", "\r\n".join(SCALE).replace("\u2800", " ").encode("utf-16")),
+        ("unicode.brf", "\f".join(SCALE).encode("utf-8-sig")),
+    ],
+)
+def test_braille_as_text(tmp_path, name, content):
+    (tmp_path / name).write_bytes(content)
+    (found,) = api.music.braille(tmp_path / name)
+    assert (found["text"], [note["midi"] for note in found["notes"]]) == (SCALE, NUMBERS)
+    assert found["cells"][0] == {"x": round(4.5 / 13, 5), "y": 0.16667, "dots": 0b101001}
+
+
+def test_braille_ascii_is_music21s():
+    assert "".join(ascii_chars[chr(0x2800 + dots)] for dots in range(64)) == texts.ASCII
+
+
+def test_a_text_names_its_print_and_its_doubtful_bars(pulsear, tmp_path):
+    (tmp_path / "a.txt").write_text("My tune\n⠼⠃⠲ ⠐⠝ ⠹⠹⠹ ⠝", "utf-8")
+    code, out, err = pulsear("music", "braille", tmp_path / "a.txt", "--format", "json")
+    assert (code, [doubt["bar"] for doubt in json.loads(out)[0]["doubts"]]) == (0, [2])
+    assert "line 1, which is print" in err and "check bar 2" in err
+
+
 def test_pages_without_braille_give_no_cells_and_say_so(pulsear, page):
     Image.new("L", (1, 1)).save("dot.png")
     sheet = Image.new("L", (500, 400), 240)
@@ -104,6 +145,8 @@ def test_pages_without_braille_give_no_cells_and_say_so(pulsear, page):
     [
         ("missing.png", "No such file"),
         ("words.txt", "not a picture"),
+        ("eight.txt", "line 1: '⣿' is not a cell of six-dot"),
+        ("long.brf", "long.brf: holds more than 50,000 bars"),
         ("cut.png", "truncated"),
         ("page.png --out a.pdf", "should end in"),
         ("prose.png --out a.mid", "not single-line music"),
@@ -111,6 +154,8 @@ def test_pages_without_braille_give_no_cells_and_say_so(pulsear, page):
 )
 def test_bad_input(pulsear, page, tmp_path, args, cause):
     (tmp_path / "words.txt").write_text("words")
+    (tmp_path / "eight.txt").write_text("⠐⠝⣿", "utf-8")
+    (tmp_path / "long.brf").write_text('"Y' + " 7#III" * 60)
     (tmp_path / "cut.png").write_bytes((tmp_path / "page.png").read_bytes()[:3000])
     render.page(["⠠⠞⠓⠑⠀⠟⠥⠊⠉⠅⠀⠃⠗⠕⠺⠝⠀⠋⠕⠭"], np.random.default_rng(3))[0].save("prose.png")
     code, out, err = pulsear("music", "braille", *args.split())

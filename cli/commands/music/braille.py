@@ -6,12 +6,12 @@ from pulsear.cli.output import BadFiles, print_json
 
 
 @click.command("braille")
-@click.argument("files", metavar="PICTURE...", nargs=-1, required=True)
+@click.argument("files", metavar="FILE...", nargs=-1, required=True)
 @click.option("--model", metavar="FILE", help="A model from `pulsear music train --braille`.")
 @click.option("--out", metavar="FILE", help="Write the music as .mid or .musicxml.")
 @format_option()
 def command(files: tuple[str, ...], model: str | None, out: str | None, style: str) -> None:
-    """Read a photo or scan of single-sided braille, and the music that it spells."""
+    """Read braille music: a picture of a single-sided page, a BRF file or Unicode braille."""
     pages = api.music.braille(files, model, out, bad := BadFiles())
     bad.exit_if(not pages)
     if style == "json":
