@@ -22,7 +22,7 @@ def test_reproduce_nakagawa(pulsear, tmp_path):
     assert (code, ours["paper"], plot.read_bytes()[1:4]) == (0, 0.9999, b"PNG")
     assert 0.95 <= ours["measured"] <= limit["measured"] + 0.02
     measured = {row["claim"]: row["measured"] for row in others}
-    assert measured[nakagawa.RAMPED] >= 0.9
+    assert measured[f"capacity, {nakagawa.RAMPED}"] >= 0.9
     assert all(0.9 <= measured[agreement] <= 1 for agreement in nakagawa.LOOKUP)
     assert max(row["measured"] for row in others if "associatron" in row["claim"]) < 0.4
 
