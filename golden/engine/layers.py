@@ -1,7 +1,7 @@
 """The wiring of a network: layers of neurons on grids of places, and the synapses between them."""
 
 from collections.abc import Iterator
-from typing import Annotated, Literal, NamedTuple
+from typing import Annotated, Any, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,11 +15,17 @@ WORD_BITS = 16  # of every value that a neuron keeps or gives
 DECAY_SHIFT = 14
 ONE = 1 << DECAY_SHIFT  # a gain of 1, and a decay that keeps everything
 MOST_FAN_IN = 2048
+MOST_SYNAPSES = 64  # sets of them, into one layer
 CONSTANTS = "bias", "gain", "current_decay", "potential_decay", "reset"  # of each unit
 
 Name = Annotated[str, Field(pattern=r"^\w{1,64}$")]
 Size = Annotated[int, Field(ge=1, le=1 << 14)]
 Margin = Annotated[int, Field(ge=0, le=1 << 14)]
+
+
+def unwritten(default: Any, **limits: Any) -> Any:
+    """A setting that is stored only if it is used, so that other designs are stored as before."""
+    return Field(default, exclude_if=lambda value: value == default, **limits)
 
 
 class Source(Frozen):
@@ -57,6 +63,11 @@ class Synapses(Frozen):
     Every place of the layer uses the same weights, on a window that moves by `stride`. A window as
     large as the source is a dense connection. The layer itself, or a later one, gives the pulses of
     the step before. Beyond the source's edges lie `padding` silent places.
+
+    Attributes:
+        rows: the first and the count of the source's rows, if the window moves over only those.
+        line: makes the layer a delay line, whose places are copies of the source's, oldest first.
+            The last copy hears the source, and each other one what the next held a step before.
     """
 
     name: Name
@@ -64,23 +75,30 @@ class Synapses(Frozen):
     window: tuple[Size, Size] = (1, 1)
     stride: tuple[Size, Size] = (1, 1)
     padding: tuple[Margin, Margin] = (0, 0)
+    rows: tuple[Margin, Size] | None = unwritten(None)
+    line: bool = unwritten(False)
+
+    def area(self, source: Source) -> tuple[int, int]:
+        """The rows and columns of the source that it hears."""
+        return self.rows[1] if self.rows else source.places[0], source.places[1]
 
     def fan_in(self, source: Source) -> int:
         return self.window[0] * self.window[1] * source.units
 
     def places(self, source: Source) -> tuple[int, ...]:
         """How many windows fit, down and across."""
-        sides = zip(source.places, self.window, self.stride, self.padding, strict=True)
+        sides = zip(self.area(source), self.window, self.stride, self.padding, strict=True)
         return tuple((n + 2 * pad - window) // stride + 1 for n, window, stride, pad in sides)
 
     def spans(self, source: Source, place: tuple[int, int]) -> Iterator["Span"]:
         """The rows of the window at one place, without what lies in the padding."""
-        (rows, columns), (height, width) = source.places, self.window
+        (rows, columns), (height, width) = self.area(source), self.window
+        skipped = self.rows[0] if self.rows else 0
         top, left = (place[n] * self.stride[n] - self.padding[n] for n in range(2))
         first, end = max(left, 0), min(left + width, columns)
         for row in range(max(top, 0), min(top + height, rows)):
             yield Span(
-                source=(row * columns + first) * source.units,
+                source=((skipped + row) * columns + first) * source.units,
                 weight=((row - top) * width + first - left) * source.units,
                 length=(end - first) * source.units,
             )
@@ -101,18 +119,25 @@ class Layer(Source):
         drive_shift: the bits by which the weights are finer than the drive.
         threshold_bits: the threshold is this power of two. A unit's gain scales it to any other.
         most_pulses: on one step. With 0 the neurons never fire, and give their potentials instead.
-        reset: what a firing does to the potential: take off the thresholds, or set it to a value.
+        reset: what a firing does to the potential: take off the thresholds, set it to the unit's
+            `reset`, or lower it by that.
         rest: the steps after a firing on which a neuron cannot fire.
+        bias_shift: the bits by which the bias is coarser than the weights.
+        strict: whether a potential has to pass the threshold, and not only reach it.
+        floored: whether a step leaves the potential no lower than minus the threshold.
     """
 
     name: Name
-    synapses: tuple[Synapses, ...] = Field(min_length=1, max_length=16)
+    synapses: tuple[Synapses, ...] = Field(min_length=1, max_length=MOST_SYNAPSES)
     weight_bits: Literal[8, 16] = 8
     drive_shift: int = Field(default=0, ge=0, le=16)
     threshold_bits: int = Field(default=7, ge=0, le=WORD_BITS - 2)
     most_pulses: int = Field(default=1, ge=0, le=255)
-    reset: Literal["subtract", "value"] = "subtract"
+    reset: Literal["subtract", "value", "lower"] = "subtract"
     rest: int = Field(default=0, ge=0, le=255)
+    bias_shift: int = unwritten(0, ge=0, le=WORD_BITS - 2)
+    strict: bool = unwritten(False)
+    floored: bool = unwritten(False)
 
     @property
     def limits(self) -> tuple[int, int]:

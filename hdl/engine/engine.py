@@ -14,7 +14,7 @@ from pulsear.golden.engine.design import EngineDesign
 from pulsear.golden.engine.memory import Layout
 from pulsear.hdl.block import Block
 from pulsear.hdl.engine.scan import SPAN_CYCLES, scan
-from pulsear.hdl.engine.stores import GIVEN, WORD, Stores
+from pulsear.hdl.engine.stores import WORD, Stores
 from pulsear.hdl.engine.update import neuron_cycles, update
 from pulsear.hdl.parts import Counter, lookup, saturate
 from pulsear.hdl.streams import watched
@@ -84,7 +84,7 @@ class Engine(Block):
                     m.next = "Input"
             with m.State("Input"):
                 m.d.comb += self.i.ready.eq(1)
-                stores.store(GIVEN, self.i.payload - design.input.silent)
+                stores.store("given", self.i.payload - design.input.silent)
                 with m.If(self.i.valid):
                     m.d.sync += neuron.eq(neuron + 1)
                     with m.If(neuron == design.input.size - 1):
@@ -112,10 +112,10 @@ class Engine(Block):
                         m.d.comb += start_scan.eq(1)
                         m.next = "Scan"
             with m.State("AskOutput"):
-                stores.ask_state(GIVEN)
+                stores.ask_state("given")
                 m.next = "Output"
             with m.State("Output"):  # the address holds, so the RAM's output does too
-                stores.ask_state(GIVEN)
+                stores.ask_state("given")
                 m.d.comb += self.o.valid.eq(1)
                 with m.If(self.o.ready):
                     m.d.sync += neuron.eq(neuron + 1)

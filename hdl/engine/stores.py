@@ -13,8 +13,6 @@ from pulsear.hdl.parts import Counter, lookup
 from pulsear.hdl.ram import BulkRam, StateRam
 
 WORD = signed(WORD_BITS)
-# The state has a word of each kind for every input and neuron: what it last gave, and so on.
-GIVEN, POTENTIAL, CURRENT, RESTING = range(4)
 
 
 class Stores:
@@ -22,7 +20,7 @@ class Stores:
 
     Attributes:
         weights: the spans, and each unit's record. It is read at `record` + `offset`, in bytes.
-        state: the neurons' words. `neuron` is the one being written, `source` the one being heard.
+        state: the design's `kinds_of_state`. `neuron` is being written, and `source` heard.
         active: the present place's inputs that are not silent, `listed` of them. An `entry` has an
             input's pulses, and the offset of its weight in a record.
     """
@@ -40,11 +38,12 @@ class Stores:
         m.d.comb += self.weights.addr.eq(self.address[1:])
 
         self.neuron = Signal(range(design.words))
-        m.submodules.state = self.state = BulkRam(RESTING + design.rests << len(self.neuron))
+        m.submodules.state = self.state = BulkRam(design.state_words)
         self.source = Signal(len(self.state.addr))
         self.word = self.state.r_data.as_signed()
 
         heard = {each.source for layer in design.layers for each in layer.synapses}
+        heard |= {layer.name for layer in design.layers if any(s.line for s in layer.synapses)}
         limits = [limit for name in heard for limit in design.sources[name].limits]
         pulses = Shape.cast(range(min(limits), max(limits) + 1))
         self.entry = data.StructLayout({"offset": len(self.offset), "pulses": pulses})
@@ -55,10 +54,11 @@ class Stores:
     def ask_constant(self, name: str) -> None:
         self.m.d.comb += self.offset.eq(2 * CONSTANTS.index(name))
 
-    def ask_state(self, kind: int) -> None:
-        self.m.d.comb += self.state.addr.eq(self.neuron | kind << len(self.neuron))
+    def ask_state(self, kind: str) -> None:
+        bank = self.design.kinds_of_state.index(kind)
+        self.m.d.comb += self.state.addr.eq(self.neuron | bank << len(self.neuron))
 
-    def store(self, kind: int, value: Any) -> None:
+    def store(self, kind: str, value: Any) -> None:
         self.ask_state(kind)
         self.m.d.comb += self.state.w_en.eq(-1), self.state.w_data.eq(value)
 

@@ -36,8 +36,12 @@ def random_network(design, seed=0):
         low, high = (0, ONE) if name.endswith("_decay") else (-top - 1, top)
         weights[name] = rng.integers(low, high, shape, kind, endpoint=True)
     for layer in design.layers:
+        weights[f"{layer.name}.current_decay"] *= design.currents
+        if layer.reset == "lower":
+            weights[f"{layer.name}.reset"] &= 0x7FFF
         for each in layer.synapses:
-            if design.sources[each.source].limits[1] > 255 and layer.weight_bits == 16:
+            limits = design.sources[each.source].limits + layer.limits * each.line
+            if max(limits) > 255 and layer.weight_bits == 16:
                 weights[f"{layer.name}.{each.name}"] //= 128
     design.check(weights)
     return Network(design, weights)
@@ -110,7 +114,7 @@ def designs(draw):
         bits=draw(st.integers(1, 8)),
         signed=draw(st.booleans()),
     )
-    layers = []
+    layers, carries = [], draw(st.booleans())
     for n in range(draw(small)):
         window = tuple(draw(st.integers(1, side)) for side in below.places)
         forward = Synapses(
@@ -120,6 +124,7 @@ def designs(draw):
             stride=(draw(small), draw(small)),
             padding=tuple(draw(st.integers(0, min(side - 1, 1))) for side in window),
         )
+        most_pulses = draw(st.sampled_from([1, 0, 2, 31, 255]))
         below = Layer(
             name=f"n{n}",
             places=forward.places(below),
@@ -128,9 +133,13 @@ def designs(draw):
             weight_bits=draw(st.sampled_from([8, 16])),
             drive_shift=draw(st.integers(0, 6)),
             threshold_bits=draw(st.integers(0, 14)),
-            most_pulses=draw(st.sampled_from([1, 0, 2, 31, 255])),
-            reset=draw(st.sampled_from(["subtract", "value"])),
-            rest=draw(st.sampled_from([0, 0, 2])),
+            most_pulses=most_pulses,
+            reset=draw(st.sampled_from(["subtract", "value", *["lower"] * (most_pulses == 1)])),
+            rest=0 if carries else draw(st.sampled_from([0, 0, 2])),
+            bias_shift=draw(st.sampled_from([0, 3])),
+            strict=most_pulses == 1 and draw(st.booleans()),
+            floored=most_pulses > 0 and draw(st.booleans()),
         )
         layers.append(below)
-    return EngineDesign(input=inputs, layers=tuple(layers), repeats=draw(small))
+    options = {"repeats": draw(small), "carries": carries, "currents": draw(st.booleans())}
+    return EngineDesign(input=inputs, layers=tuple(layers), **options)

@@ -9,8 +9,20 @@ def window(values, source, synapses, row, column):
     """What a place sees of a source, by row, column and unit."""
     down, across = synapses.padding
     grid = np.pad(values.reshape(*source.places, source.units), [(down,), (across,), (0,)])
+    if synapses.rows:
+        first, count = synapses.rows
+        grid = values.reshape(*source.places, source.units)[first : first + count]
+        grid = np.pad(grid, [(down,), (across,), (0,)])
     top, left = row * synapses.stride[0], column * synapses.stride[1]
     return grid[top : top + synapses.window[0], left : left + synapses.window[1]].ravel()
+
+
+def heard(given, sources, layer, synapses, row, column):
+    source = sources[synapses.source]
+    if not synapses.line:
+        return window(given[synapses.source], source, synapses, row, column)
+    moved_on = np.concatenate([given[layer.name][source.size :], given[synapses.source]])
+    return window(moved_on, layer, synapses, row, column)
 
 
 def run(design, weights, inputs):
@@ -31,8 +43,8 @@ def run(design, weights, inputs):
                     for key, array in weights.items()
                     if key.startswith(f"{name}.")
                 }
-                total = own["bias"] + sum(
-                    own[s.name] @ window(given[s.source], sources[s.source], s, row, column)
+                total = own["bias"] * 2**layer.bias_shift + sum(
+                    own[s.name] @ heard(given, sources, layer, s, row, column)
                     for s in layer.synapses
                 )
                 drive = np.clip(total / 2**layer.drive_shift, -32768, 32767)
@@ -42,12 +54,14 @@ def run(design, weights, inputs):
                 level = before_reset[n] = np.clip(kept + current[name][n], -32768, 32767)
                 if resting[name][n]:
                     resting[name][n] -= 1
-                elif layer.most_pulses and level >= threshold:
+                elif layer.most_pulses and level >= threshold + layer.strict:
                     pulses[n] = min(level // threshold, layer.most_pulses)
                     lowered = level - pulses[n] * threshold
+                    lowered = level - own["reset"] if layer.reset == "lower" else lowered
                     level = own["reset"] if layer.reset == "value" else lowered
                     resting[name][n] = layer.rest
-                potential[name][n] = level
+                sinks = layer.floored and not pulses[n] and level < -threshold
+                potential[name][n] = -threshold if sinks else level
             given[name] = pulses if layer.most_pulses else before_reset
             values[name].append(given[name])
             potentials[name].append(before_reset)

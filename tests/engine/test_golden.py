@@ -13,6 +13,10 @@ from tests.engine import oracle
 from tests.engine.networks import EVERYTHING, Network, designs, random_input, random_network
 
 
+def changed(design, **settings):
+    return EngineDesign(**design.model_dump() | settings)
+
+
 def one_neuron(constants, **layer):
     """With one input of weight 1, and a threshold of 1024."""
     synapses = (Synapses(name="w", source="input"),)
@@ -40,6 +44,10 @@ def one_neuron(constants, **layer):
         ({"potential_decay": ONE // 2}, {}, [500] * 50, [0] * 50),
         ({"current_decay": ONE // 2}, {}, [600, 0, 0, 0], [0, 0, 1, 0]),
         ({"bias": 512}, {}, [0] * 4, [0, 1, 0, 1]),
+        ({}, {"strict": True}, [512] * 5, [0, 0, 1, 0, 1]),
+        ({"reset": 2000}, {"reset": "lower"}, [1024] * 4, [1, 0, 1, 0]),
+        ({}, {"floored": True}, [-9000, 1024, 1024], [0, 0, 1]),
+        ({"bias": 32}, {"bias_shift": 4}, [0] * 4, [0, 1, 0, 1]),
         ({}, {"most_pulses": 0}, [-16000] * 3 + [5], [-16000, -32000, -32768, -32763]),
     ],
 )
@@ -51,7 +59,7 @@ def test_a_neuron_fires_and_resets(constants, layer, x, pulses):
 def test_where_nothing_is_rounded_it_equals_the_oracle(design, seed):
     """Decays of 0 or 1, a gain of 1 and no shift leave whole numbers, so any wiring is exact."""
     layers = tuple(layer.model_copy(update={"drive_shift": 0}) for layer in design.layers)
-    network = random_network(EngineDesign(input=design.input, layers=layers), seed)
+    network = random_network(changed(design, layers=layers, repeats=1), seed)
     for name, array in network.weights.items():
         if name.endswith(("_decay", ".gain")):
             array[:] = ONE * (name.endswith(".gain") | (array > ONE // 2))
@@ -71,6 +79,18 @@ def test_rounding_stays_within_its_bound(current_decay, potential_decay, seed):
     x = np.random.default_rng(seed).integers(-100, 100, (200, 1))
     wanted = oracle.run(network.design, network.weights, x)[0]["n"]
     bound = (1 / (1 - current_decay) + 0.5) / (1 - potential_decay)
+    assert abs(network.golden()(x) - wanted).max() <= bound
+
+
+@given(st.floats(0, 0.999), st.floats(0, 0.999), st.integers(0, 99))
+def test_with_carries_only_the_faster_decay_adds_errors_up(current_decay, decay, seed):
+    """Each rounding is taken back a step later, which undoes the slower one's summing."""
+    decays = {"current_decay": current_decay * ONE, "potential_decay": decay * ONE}
+    plain = one_neuron(decays | {"gain": 111}, most_pulses=0)
+    network = Network(changed(plain.design, carries=True), plain.weights)
+    x = np.random.default_rng(seed).integers(-100, 101, (200, 1))
+    wanted = oracle.run(network.design, network.weights, x)[0]["n"]
+    bound = 2 + 2 / (1 - min(current_decay, decay))
     assert abs(network.golden()(x) - wanted).max() <= bound
 
 
