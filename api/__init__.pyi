@@ -1,5 +1,6 @@
 from . import memory as memory
 from . import music as music
+from . import network as network
 from . import soundscape as soundscape
 from .building import build as build
 from .demonstration import demo as demo

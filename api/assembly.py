@@ -18,11 +18,17 @@ KNOBS = {
     "lso": "bank.channels or lso.compare",
     "drive": "conp.neurons, bank.channels or network.layers",
     "conp": "conp.neurons or conp.rounds",
+    "engine": "the number of the network's neurons or weights",
 }
 
 
 def knob(block: str) -> str:
     return KNOBS.get(block, f"the {block}.* parameters")
+
+
+def detects(model: Any) -> bool:
+    """Whether it listens and decides in groups, on ticks. An imported network only listens."""
+    return bool(model.microphones) and model.core != "network"
 
 
 def make_shell(model: Any, microphone: str = "i2s", **design: int) -> Shell:
@@ -35,10 +41,11 @@ def make_shell(model: Any, microphone: str = "i2s", **design: int) -> Shell:
             f"sample_rate is {model.sample_rate}, but a board samples at {frames.SAMPLE_RATE} Hz:"
             " train the model at that rate",
         )
+        neurons = "conp.neurons" if detects(model) else knob("engine")
         require(
             core.cycles <= frames.PERIOD,
             f"the model needs {core.cycles} clocks per sample and has {frames.PERIOD}: lower"
-            " bank.channels or conp.neurons, or raise decimator.factor or pulses.step",
+            f" bank.channels or {neurons}, or raise decimator.factor or pulses.step",
         )
         require(
             core.backlog < frames.QUEUE,
@@ -46,7 +53,7 @@ def make_shell(model: Any, microphone: str = "i2s", **design: int) -> Shell:
             " lower bank.channels or the length of lso.delay",
         )
     source = microphone if model.microphones else None
-    groups = model.design.events.groups if _classes(model) else 1
+    groups = model.design.events.groups if detects(model) else 1
     return Shell(core, ShellDesign(model.fingerprint, len(model.image()), source, groups, **design))
 
 

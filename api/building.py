@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from typing import Any
 
 from pulsear.api import build_folder
-from pulsear.api.assembly import knob, make_image, make_shell
+from pulsear.api.assembly import detects, knob, make_image, make_shell
 from pulsear.api.build_folder import IMAGE, Choices
-from pulsear.api.cores import open_core
+from pulsear.api.cores import core_for, open_core
 from pulsear.boards import report
 from pulsear.boards.board import open_board
 from pulsear.boards.flow import Flow
@@ -20,7 +20,7 @@ def build(
     board: str = "icebreaker",
     model: Any = None,
     *,
-    core: str = "approach",
+    core: str | None = None,
     out: PathLike | None = None,
     microphone: str = "i2s",
     alert: Sequence[str] = (),
@@ -35,7 +35,7 @@ def build(
     the default rule. `pin` is "rhythm", which tells the sources apart, or "steady".
     """
     platform, changes = open_board(board), gather(settings, config)
-    named = build_folder.name_of(model)
+    named, core = build_folder.name_of(model), core or core_for(model)
     choices = Choices(board, core, named, microphone, alert, pin, seed, changes)
     _, model = open_core(core, model, changes)
     shell = make_shell(model, microphone, offset=platform.flash_offset)
@@ -73,7 +73,8 @@ def build(
         "clock_mhz": clock,
         "cycles_per_sample": shell.core.cycles,
         "sample_rate": model.sample_rate,
-        **(_latency(model.design) if model.microphones else {}),
+        **(_latency(model.design) if detects(model) else {}),
+        **({"most_clocks_per_step": clocks["engine"]} if core == "network" else {}),
         "blocks": [{"block": name, **n, "clocks": clocks.get(name)} for name, n in blocks.items()],
         **build_folder.account(model, choices),
     }

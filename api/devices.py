@@ -51,6 +51,14 @@ def connect(port: Port, model: Any) -> Iterator[Connection]:
                 connection.request(Request.NOTHING)
 
 
+def _open_listener(
+    model: Any, settings: Settings = (), config: PathLike | None = None
+) -> tuple[Entry, Any]:
+    entry, model = open_core(None, model, settings, config)
+    require(model.microphones, f"this {model.core} model has no microphone: only the host feeds it")
+    return entry, model
+
+
 @contextmanager
 def _listening(
     port: Port, entry: Entry, model: Any, play: PathLike | None, seconds: float | None
@@ -85,7 +93,7 @@ def monitor(
     """
     if log_file:
         check_output(log_file, LOG, [model, config, play])
-    entry, model = open_core("approach", model, settings, config)
+    entry, model = _open_listener(model, settings, config)
     classes = {image.checksum(model.image()): model.classes}
     with ExitStack() as stack:
         heard, seconds = stack.enter_context(_listening(port, entry, model, play, seconds))
@@ -110,7 +118,7 @@ def record(
     The file can be played at every moment, so what was heard is kept however the run ends.
     `model` and `play` are for a simulated board.
     """
-    entry, model = open_core("approach", model)
+    entry, model = _open_listener(model)
     health, problems = watching.Health(), list[watching.Record]()
     with (
         closing(Take(out, frames.SAMPLE_RATE)) as take,
@@ -144,7 +152,7 @@ def verify_port(
     files: Files,
     port: Port,
     model: Any = None,
-    core: str = "approach",
+    core: str | None = None,
     settings: Settings = (),
     config: PathLike | None = None,
 ) -> list[dict[str, Any]]:

@@ -10,7 +10,7 @@ from pulsear.api import build_folder
 from pulsear.api.assembly import make_image, make_shell
 from pulsear.api.build_folder import IMAGE, IN_MEMORY, Choices, Report
 from pulsear.api.building import build
-from pulsear.api.cores import open_core
+from pulsear.api.cores import core_for, open_core
 from pulsear.boards import programmers
 from pulsear.boards.board import open_board
 from pulsear.golden.device.image import checksum
@@ -78,7 +78,7 @@ def prepare(
         Choices(**built["choices"]) if built else Choices(),
         gather(settings, config),
         board=board,
-        core=core,
+        core=core or (None if model is None else core_for(model)),
         model=build_folder.name_of(model),
         microphone=microphone,
         alert=alert or None,

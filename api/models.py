@@ -2,11 +2,12 @@
 
 from typing import Any
 
-from pulsear import api
+import numpy as np
+
+from pulsear.api.cores import open_core
 from pulsear.golden.approach.model import Model
 from pulsear.host.approach import store
 from pulsear.host.files import PathLike
-from pulsear.host.model_file import core_of
 from pulsear.host.settings import Settings, gather
 
 
@@ -20,25 +21,24 @@ def load_model(
 
 
 def describe(
-    model: Model | PathLike = "street", settings: Settings = (), config: PathLike | None = None
+    model: Any = "street", settings: Settings = (), config: PathLike | None = None
 ) -> dict[str, Any]:
-    """A detector's or a soundscape map's parameters, each with what changing it `requires`."""
-    opened: Any
-    if isinstance(model, Model) or model in store.SHIPPED or core_of(model) != "soundscape":
-        opened = load_model(model, settings, config)
-        sizes = {
-            "classes": [" ".join(kind) for kind in opened.classes],
-            "weights": sum(array.size for array in opened.weights.values()),
-        }
-    else:
-        opened = api.soundscape.load_map(model, settings, config)
-        sizes = {"weights": opened.weights.size}
-    return {
-        "core": opened.core,
-        **sizes,
+    """Any core's model: its stages, and its parameters with what changing each `requires`."""
+    entry, opened = open_core(None, model, settings, config)
+    about = {"core": opened.core}
+    if isinstance(opened, Model):
+        about["classes"] = [" ".join(kind) for kind in opened.classes]
+    weights = getattr(opened, "weights", None)  # as they are stored, if that is not as they load
+    if isinstance(weights, np.ndarray):
+        weights = {"all": weights}
+    listing = opened.params.listing() if hasattr(opened, "params") else ()
+    return about | {
+        "weights": sum(array.size for array in (weights or opened.loaded_weights()).values()),
+        "stages": [stage.name for stage in opened.graph.stages],
         "fingerprint": opened.fingerprint.hex(),
+        **(entry.describe(opened) if entry.describe else {}),
         "parameters": [
             {"name": name, "value": value, "requires": needs, "meaning": meaning}
-            for name, value, meaning, needs in opened.params.listing()
+            for name, value, meaning, needs in listing
         ],
     }

@@ -4,7 +4,7 @@ from functools import partial
 from itertools import islice
 from typing import Any
 
-from pulsear.api.cores import open_core
+from pulsear.api.cores import core_for, open_core
 from pulsear.golden.params import require
 from pulsear.hdl.core import Core
 from pulsear.host import audio, kinds
@@ -18,7 +18,7 @@ from pulsear.sim.verify import compare, write_waves
 def verify(
     files: Files,
     model: Any = None,
-    core: str = "approach",
+    core: str | None = None,
     settings: Settings = (),
     config: PathLike | None = None,
     waves: PathLike | None = None,
@@ -33,6 +33,7 @@ def verify(
     mismatch. `waves` names a VCD file to write around the first of those. The argument `channel`
     chooses one channel of every sound, counting from 1.
     """
+    core = core or core_for(model)
     require(channel is None or core != "memory", "the memory core reads no sound, so no channel")
     files = [audio.on_channel(path, channel) for path in paths(files)]
     require("-" not in files, "verify reads its input twice, so it needs a file")

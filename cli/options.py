@@ -30,17 +30,27 @@ settings_options = together(
         help="Change a parameter; `pulsear show` lists them.",
     ),
 )
-# The arguments of `api.load_model`, and of `api.cores.open_core`.
+# The arguments of `api.load_model`. Those of `api.cores.open_core` follow.
 model_options = together(
     click.option(
         "--model", default="street", show_default=True, help="street, paper or a model file."
     ),
     settings_options,
 )
+
+
+def _core_of_model(ctx: click.Context, _: click.Parameter, core: str | None) -> str:
+    from pulsear.api.cores import core_for  # which --help need not load
+
+    return core or core_for(ctx.params.get("model"))
+
+
 core_options = together(
-    click.option("--model", help="street (the default), paper or a model file."),
+    click.option("--model", is_eager=True, help="street (the default), paper or a model file."),
     click.option(
-        "--core", default="approach", show_default=True, help="Or soundscape, music or memory."
+        "--core",
+        callback=_core_of_model,
+        help="approach, soundscape, music, memory or network.  [default: the model's]",
     ),
     settings_options,
 )

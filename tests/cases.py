@@ -6,11 +6,13 @@ from tests.approach import cases as approach
 from tests.engine import networks as engine
 from tests.memory import cases as memory
 from tests.music import cases as music
+from tests.network import cases as network
 from tests.soundscape import cases as soundscape
 
 CASES = {
     **approach.CASES,
     "engine": engine.case,
+    "network": network.case,
     "soundscape": soundscape.case,
     "music": music.case,
     "memory": memory.case,

@@ -19,6 +19,7 @@ CLASS_BITS = 5  # of a packet's last byte; the three above them are its group
 FIRST_STEP, STEPS = 1 << CLASS_BITS, 16  # a step lasts 87 ms
 RHYTHM_SHIFT = 8  # in a class's entry, the rhythm that it asks for; in a step's, each one's level
 PINS = "rhythm", "steady"
+HEARD = "heard"  # in place of a motion, for an output that an imported network names
 
 
 class Lamps(enum.IntFlag):
@@ -70,7 +71,10 @@ def make(
     sources = list(dict.fromkeys(source for source, _ in classes))
     for number, alerts in enumerate(alerting(classes, alert), 1):
         source, motion = classes[number - 1]
-        lamps = Lamps[motion.upper()] | Lamps.SOURCE_1 << sources.index(source) % 4
+        if motion == HEARD:  # the four source lamps show the output's number in binary
+            lamps = Lamps.STEADY | Lamps.SOURCE_1 * ((number - 1) % 16)
+        else:
+            lamps = Lamps[motion.upper()] | Lamps.SOURCE_1 << sources.index(source) % 4
         entries[number] = int(lamps) | alerts << RHYTHM_SHIFT + rhythm_of(source)
     for place, rhythm in enumerate(RHYTHMS):
         high = np.array([pin == "steady" or step == "#" for step in rhythm.steps], np.uint16)

@@ -1,0 +1,111 @@
+"""Running an imported network, as its gateware would."""
+
+import logging
+import os
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from numpy.typing import NDArray
+
+from pulsear.api.network.core import load
+from pulsear.api.network.inputs import Input, about, is_path, listed, raster_of
+from pulsear.golden.errors import InputError
+from pulsear.golden.network.calibration import HEADROOM
+from pulsear.golden.network.model import Model
+from pulsear.golden.network.naming import Naming, names
+from pulsear.golden.params import require
+from pulsear.host.batch import OnError
+from pulsear.host.files import PathLike, check_output
+from pulsear.host.network import rasters
+
+log = logging.getLogger(__name__)
+
+MOST_KEPT = 1 << 28  # values of all layers on all steps, to save or to plot
+
+
+def _raster_files(sources: list[Input], folder: PathLike, inputs: list[Any]) -> list[Path]:
+    """Where each input's rasters go."""
+    stems = [
+        Path(x).stem if isinstance(x, str | os.PathLike) else str(n) for n, x in enumerate(sources)
+    ]
+    twice = [stem for stem in stems if stems.count(stem) > 1]
+    require(not twice, f"two inputs are named {''.join(twice[:1])}: save their rasters apart")
+    Path(folder).mkdir(parents=True, exist_ok=True)
+    files = [Path(folder, f"{stem}.npz") for stem in stems]
+    for file in files:
+        check_output(file, rasters.SAVED, inputs)
+    return files
+
+
+def _result(model: Model, name: str | None, outputs: NDArray) -> dict[str, Any]:
+    counts, labels = outputs.sum(axis=0), model.about.labels
+    result = {
+        "file": name,
+        "steps": len(outputs),
+        "counts": counts.tolist(),
+        "winner": labels[counts.argmax()] if counts.any() else None,
+    }
+    if model.microphones:
+        result["named"] = [
+            {"time_s": round((step + 1) * model.step_seconds, 3), "label": labels[output]}
+            for step, output in names(Naming(model.graph.naming)(outputs))
+        ]
+    return result
+
+
+def run(
+    inputs: Input | Iterable[Input],
+    model: Model | PathLike,
+    *,
+    save_rasters: PathLike | None = None,
+    plot: PathLike | None = None,
+    channel: int | None = None,
+    on_error: OnError = None,
+) -> list[dict[str, Any]]:
+    """Run each input from rest: arrays or NPY files of steps by inputs, or sounds for an ear.
+
+    A result has `file`, `steps`, each output's `counts`, and the `winner`'s label, which is None if
+    nothing fired. Outputs that never fire have their values summed. With an ear, `named` lists what
+    a board would name, and when. `save_rasters` is a folder that gets an NPZ for each input.
+    """
+    sources = listed(inputs)
+    protected = [model, *sources]
+    if plot is not None:
+        from pulsear.host import plots  # Matplotlib is slow to load
+
+        require(len(sources) == 1, "--plot draws one input")
+        plots.check(plot, protected)
+    opened = load(model)
+    files = _raster_files(sources, save_rasters, protected) if save_rasters is not None else []
+
+    def one(number: int, source: Input) -> dict[str, Any]:
+        raster = raster_of(source, opened.hear if opened.microphones else None, channel)
+        name = str(source) if is_path(source) else None
+        with about(source):
+            outputs = opened.outputs(raster)
+            kept = len(outputs) * opened.engine.words * bool(files or plot)
+            require(kept <= MOST_KEPT, "it is too long for its rasters to be kept")
+        if max(float(raster.max()), -float(raster.min())) > HEADROOM * opened.about.largest_input:
+            log.warning(
+                "%s is far stronger than the inputs that the model's scales were chosen for, so"
+                " neurons may saturate: import it again with such a sample",
+                name or "An input",
+            )
+        if kept:
+            layers = opened.rasters(raster)
+            if files:
+                rasters.save(layers, files[number])
+            if plot is not None:
+                plots.save(rasters.figure(layers, opened.about.labels, name or ""), plot)
+        return _result(opened, name, outputs)
+
+    results = []
+    for number, source in enumerate(sources):
+        try:
+            results.append(one(number, source))
+        except InputError as error:
+            if on_error is None:
+                raise
+            on_error(error)
+    return results

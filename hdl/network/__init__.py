@@ -1,0 +1,1 @@
+"""The stages on either side of the engine in an imported network."""

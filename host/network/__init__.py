@@ -1,0 +1,1 @@
+"""Files of imported networks: NIR, rasters, models and plots."""
