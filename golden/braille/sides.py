@@ -13,7 +13,9 @@ from pulsear.golden.braille.cells import PLACES, Cells, bits
 BLUR = 0.2  # dot pitches
 CLEAR = 1.3  # how much steeper a dot's own slope is than the opposite slopes around it
 STRONG = 0.5  # of a usual dot's slope
-FLAT = 0.5  # a dot of ink is level at its centre: it has less than this share of its rim's slope
+# A dot of ink is level at its centre, and far from the paper's grey there. These are that slope,
+# and that difference in a dot pitch, as shares of the slope at its rim.
+INK_SLOPE, INK_DEPTH = 0.5, 0.26
 DENTS, FEWEST_DENTS = 0.09, 5  # as a share of the clear dots, and as a count
 
 
@@ -34,7 +36,8 @@ def dents(grey: NDArray, cells: Cells) -> tuple[int, int]:
         return ndimage.maximum_filter(marks, 2 * round(pitches * cells.pitch) + 1)
 
     centre, usual, rim = (np.median(within(abs(slope), r)[y, x][raised]) for r in (0, 0.125, 0.5))
-    if centre < FLAT * rim:
+    depth = np.median(ndimage.gaussian_filter(level, BLUR * cells.pitch)[y, x][raised])
+    if centre < INK_SLOPE * rim and abs(depth) > INK_DEPTH * rim * cells.pitch:
         return 0, 0
 
     def clear(slope: NDArray) -> NDArray:
