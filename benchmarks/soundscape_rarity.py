@@ -21,9 +21,13 @@ from numpy.typing import NDArray
 from scipy.stats import mannwhitneyu
 
 from pulsear import api
+from pulsear.golden.soundscape import bands, training
+from pulsear.golden.soundscape.model import Params
 from pulsear.host import audio
+from pulsear.host.soundscape import oldoni
 
 RATE, CLIP_S, BURST_S, MIXES = 16_000, 10, 3, 3
+TRAINING_S = 240, 3600, 21_600
 # Sounds that a forest has of its own are not foreign to it.
 NATURAL = {"chirping_birds", "crow", "insects", "crickets", "frog"}
 NATURAL |= {"rain", "wind", "thunderstorm", "ambience"}
@@ -78,7 +82,7 @@ def show(name: str, sounds: list[Found], plain: list[dict[str, Any]]) -> None:
     seconds = [second for sound in sounds for second in sound.seconds]
     ranks = [auc(*([s[key] for s in x] for x in (seconds, plain))) for key in ("distance", "laeq")]
     print(
-        f"  {name:24} {len(sounds):6} {np.mean([sound.raised for sound in sounds]):7.1%}"
+        f"  {name:24} {len(sounds):6} {np.mean([sound.raised for sound in sounds]):7.2%}"
         f" {np.mean([second['rare'] for second in seconds]):8.1%} {ranks[0]:6.3f} {ranks[1]:9.3f}"
     )
 
@@ -108,7 +112,18 @@ def main(data: Path, scratch: Path) -> None:
         show(f"all (goal: {goal:.0%} raised)", everything, plain)
 
 
+def made_up() -> None:
+    """False flags by the length of training, for which the recordings are too short."""
+    places = oldoni.synthetic(Params(), TRAINING_S[-1], np.random.default_rng(0))
+    for (name, place), seconds in product(zip(("park", "street"), places, strict=True), TRAINING_S):
+        model = training.train(place.seen[:seconds], Params(), range(bands.COUNT))
+        least = training.least_squared(model.habituation(place.unseen), model.weights)
+        flagged = np.mean(least > model.thresholds.rare)
+        print(f"made-up {name}, learnt for {seconds} s: {flagged:.1%} of another hour is flagged")
+
+
 if __name__ == "__main__":
     logging.disable()
     with tempfile.TemporaryDirectory() as folder:
         main(Path(sys.argv[1]), Path(folder))
+    made_up()
