@@ -2,18 +2,22 @@
 
     python benchmarks/music.py DATA [--soundfont FILE.sf2] [--no-pyin]
 
-DATA holds speech_music/, notes/ and melodies/, each with a test.csv. Times are CPU time.
+DATA holds speech_music/, street/, notes/ and melodies/, each with a test.csv, and singing/.
+Times are CPU time.
 """
 
 import argparse
 import time
+from collections import Counter
 from collections.abc import Callable
 from itertools import groupby, pairwise
 from pathlib import Path
 
 import mir_eval
+import music_ornaments
 import music_soundfont
 import numpy as np
+from numpy.typing import NDArray
 from scipy import ndimage
 
 from pulsear import api
@@ -47,18 +51,44 @@ def pyin(sound: Sound) -> list[Note]:
     return notes
 
 
-def f_measure(true: list[Note], found: list[Note]) -> float:
+def f_measure(true: list[Note] | NDArray, found: list[Note]) -> float:
     tables = (np.array(notes).reshape(-1, 3) for notes in (true, found))
     arrays = [part for table in tables for part in (table[:, :2], hertz(table[:, 2]))]
     return mir_eval.transcription.precision_recall_f1_overlap(*arrays, offset_ratio=None)[2]
 
 
 def kinds(data: Path) -> None:
-    clips, _ = labels.read(data / "speech_music" / "test.csv")
-    for name, entropy in ("our features", False), ("the paper's features", True):
-        found = api.music.kind([clip.path for clip in clips], entropy=entropy)
-        right = sum((r["kind"] == "music") == c.music for r, c in zip(found, clips, strict=True))
-        print(f"speech or music, {name}: {right} of {len(clips)}")
+    for folder, entropy in ("speech_music", False), ("speech_music", True), ("street", False):
+        clips, _ = labels.read(data / folder / "test.csv")
+        for label in sorted({clip.label for clip in clips}):
+            files = [clip.path for clip in clips if clip.label == label]
+            found = Counter(row["kind"] for row in api.music.kind(files, None, entropy, print))
+            name = f"{label} of {folder}{', by entropy' * entropy}"
+            print(f"kind, {name}: {found[label]} of {len(files)} {dict(found)}")
+
+
+def singing(data: Path) -> None:
+    """Each annotation has rows of start, hertz and duration."""
+    for song in sorted((data / "singing").glob("*.ogg")):
+        (row,), found = api.music.kind(song), ours(sounds.read(song))
+        print(f"{song.name}: {row['kind']} at {row['confidence']}, {len(found)} notes")
+        for table in sorted(song.parent.glob(f"{song.stem}_notes*.csv")):
+            start, pitch, length = np.loadtxt(table, delimiter=",", unpack=True)
+            true = np.column_stack([start, start + length, 69 + 12 * np.log2(pitch / 440)])
+            print(f"  {table.stem}: F {f_measure(true, found):.3f} on {len(true)} notes")
+
+
+def ornaments(count: int = 20) -> None:
+    """Half of the sounds are dry, and half are in rooms."""
+    rng = np.random.default_rng(1)
+    vibratos = [(f"vibrato of {n} cents", music_ornaments.vibrato, n) for n in (50, 75, 100)]
+    trills = [(f"trill of {n} semitones", music_ornaments.trill, n) for n in (1, 2)]
+    for name, play, size in vibratos + trills:
+        right = {False: 0, True: 0}
+        for room in [False, True] * count:
+            sound, numbers = play(size, rng, room)
+            right[room] += [note.midi for note in ours(sound)] == numbers
+        print(f"{name}, every note right: of {count}, {right[False]} dry, {right[True]} in rooms")
 
 
 def singles(name: str, played: list[tuple[Sound, int]]) -> None:
@@ -99,6 +129,8 @@ def main() -> None:
     parser.add_argument("--no-pyin", action="store_true")
     args = parser.parse_args()
     kinds(args.data)
+    singing(args.data)
+    ornaments()
     _, listed = labels.read(args.data / "notes" / "test.csv")
     singles("another library", [(sounds.read(note.path), note.midi) for note in listed])
     numbers = range(LOWEST, HIGHEST + 1)

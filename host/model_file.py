@@ -17,7 +17,7 @@ from pulsear.golden.params import require
 from pulsear.host.files import PathLike, atomic
 
 # The newest format of each core's files. Every earlier one still opens.
-FORMATS = {"approach": 2}
+FORMATS = {"music": 2, "approach": 2}
 FIRST_FORMAT = 1
 MOST_BYTES = 64 << 20  # unpacked
 DAMAGE = (

@@ -21,7 +21,8 @@ def _load(model: store.Source, settings: Settings, config: PathLike | None) -> M
 def _read(path: PathLike, model: Model) -> Iterator[NDArray]:
     """Every record that `music kind` and `music notes` would ask about."""
     sound = sounds.read(path)
-    yield model.records("kind", kind.features(sound)).ravel()
+    for name, rows in model.kind_features(kind.features(sound)).items():
+        yield model.records(name, rows).ravel()
     yield model.records("entropy", paper.entropy(sounds.at_papers_rate(sound))).ravel()
     heard = notes.hear(sound)
     yield model.records("onset", heard.onset).ravel()

@@ -3,8 +3,6 @@
 import logging
 from typing import Any
 
-from scipy.special import expit
-
 from pulsear.golden.music import kind as kinds
 from pulsear.golden.music import paper
 from pulsear.golden.music.frames import RATE
@@ -29,23 +27,23 @@ def kind(
     *,
     channel: int | None = None,
 ) -> list[dict[str, Any]]:
-    """For each file its `kind`, "speech" or "music", and the `confidence`. Silence is an error.
+    """For each file its `kind`, "speech", "music" or "other", and the `confidence`.
 
-    With `entropy` the inputs are the paper's two, which are less often right. `channel`
-    chooses one channel of every sound, counting from 1.
+    Silence is an error. With `entropy` the inputs are the paper's two, which are less often right
+    and never answer "other". `channel` chooses one channel of every sound, counting from 1.
     """
-    networks = store.load(model).networks
+    opened = store.load(model)
 
     def judge(path: PathLike) -> dict[str, Any]:
         sound = sounds.read(on_channel(path, channel))
         require(len(sound) >= SHORTEST * RATE, f"{path}: under {SHORTEST} s is too short to judge")
         rows = kinds.features(sound)
         require(len(rows), f"{path}: is silent, so neither speech nor music")
+        asked = opened.kind_features(rows)
         if entropy:
-            rows = paper.entropy(sounds.at_papers_rate(sound))[None]
-        odds = kinds.verdict(networks["entropy" if entropy else "kind"](rows))
-        confidence = round(float(expit(abs(odds))), 3)
-        return {"file": str(path), "kind": kinds.KINDS[odds > 0], "confidence": confidence}
+            asked = {"entropy": paper.entropy(sounds.at_papers_rate(sound))[None]}
+        found, chance = kinds.verdict(*(opened.networks[n](each) for n, each in asked.items()))
+        return {"file": str(path), "kind": found, "confidence": round(chance, 3)}
 
     return list(each_file(judge, files, on_error))
 

@@ -38,17 +38,19 @@ def train(
     )
     for folder in filter(Path.is_dir, map(Path, labels)):
         rest = [path for path in sorted(folder.iterdir()) if path.name.lower() not in KINDS]
-        folders.mention(folder, rest, "not in the subfolder speech or music")
+        folders.mention(folder, rest, "not in a subfolder for other sounds, speech or music")
     clips, singles = (audio.clips_on_channel(each, channel) for each in label_files.read(labels))
-    require(len({clip.music for clip in clips}) != 1, "training needs both speech and music")
-    kept = {} if clips and singles and start is None else store.load(start).networks
+    both = {clip.label for clip in clips} >= {"speech", "music"}
+    require(both or not clips, "training needs both speech and music")
+    kept = store.load(start).networks
     samples = training.read_samples(singles)
     fitted: dict[str, Network] = {}
-    for_kind, for_notes = np.random.default_rng(seed).spawn(2)
+    for_kind, for_notes, for_songs = np.random.default_rng(seed).spawn(3)
     if clips:
         fitted |= training.kind_networks(training.read_clips(clips), samples, genetic, for_kind)
     if samples:
-        rows = examples.of_notes(samples, melodies, training.MADE_UP, for_notes)
+        pitches, onsets = examples.of_notes(samples, melodies, training.MADE_UP, for_notes)
+        rows = pitches, training.with_singing(onsets, clips, melodies, for_songs)
         fitted |= training.note_networks(rows, genetic, for_notes)
     model = Model({**kept, **fitted})
     store.save(model, out)

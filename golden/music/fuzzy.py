@@ -7,6 +7,17 @@ from numpy.typing import NDArray
 from scipy.special import expit
 
 LN2 = float(np.log(2))
+TARGET = 4.0  # a squared error aims at plus or minus this, so that outputs read as log-odds
+
+
+class Form(NamedTuple):
+    """Two choices in which the core differs from what the paper prints."""
+
+    minimum: bool = False  # "and" is the least of a rule's memberships, and not their product
+    squared: bool = False  # the error is half the squared difference, and not cross-entropy
+
+
+CORE, PRINTED = Form(), Form(minimum=True, squared=True)
 
 
 class Rules(NamedTuple):
@@ -20,30 +31,43 @@ class Rules(NamedTuple):
     weights: NDArray
     biases: NDArray
 
-    def costs(self, x: NDArray) -> NDArray:
-        """Minus log2 of each rule's strength, the product of its memberships."""
+    def _distances(self, x: NDArray) -> NDArray:
+        """Minus log2 of every membership, as rows x rules x inputs."""
+        return (self.sharpness * (x[:, None] - self.centres)) ** 2
+
+    def costs(self, x: NDArray, form: Form = CORE) -> NDArray:
+        """Minus log2 of each rule's strength, the "and" of its memberships."""
+        if form.minimum:
+            return self._distances(x).max(2)
         k2 = self.sharpness**2
         return x**2 @ k2.T - x @ (2 * k2 * self.centres).T + (k2 * self.centres**2).sum(1)
 
-    def shares(self, x: NDArray) -> NDArray:
+    def shares(self, x: NDArray, form: Form = CORE) -> NDArray:
         """The normalised strengths."""
-        costs = self.costs(x)
+        costs = self.costs(x, form)
         strengths = np.exp2(np.maximum(costs.min(1, keepdims=True) - costs, -40))
         return strengths / strengths.sum(1, keepdims=True)
 
     def consequents(self, x: NDArray) -> NDArray:
         return x @ self.weights.T + self.biases
 
-    def __call__(self, x: NDArray) -> NDArray:
-        return (self.shares(x) * self.consequents(x)).sum(1)
+    def __call__(self, x: NDArray, form: Form = CORE) -> NDArray:
+        return (self.shares(x, form) * self.consequents(x)).sum(1)
 
-    def gradient(self, x: NDArray, wanted: NDArray) -> "Rules":
+    def gradient(self, x: NDArray, wanted: NDArray, form: Form = CORE) -> "Rules":
         """Of `error`, for every parameter."""
-        shares, consequents = self.shares(x), self.consequents(x)
+        shares, consequents = self.shares(x, form), self.consequents(x)
         y = (shares * consequents).sum(1, keepdims=True)
-        blame = shares * (expit(y) - wanted[:, None]) / len(x)  # on each consequent
+        slope = y - _target(wanted)[:, None] if form.squared else expit(y) - wanted[:, None]
+        blame = shares * slope / len(x)  # on each consequent
         pull = -LN2 * blame * (consequents - y)  # on each cost
-        total, first, second = pull.sum(0)[:, None], pull.T @ x, pull.T @ x**2
+        if form.minimum:  # only a rule's weakest membership has any say
+            weakest = self._distances(x).argmax(2)[..., None] == np.arange(x.shape[1])
+            total, first, second = (
+                np.einsum("nj,nji,ni->ji", pull, weakest, x**p) for p in range(3)
+            )
+        else:
+            total, first, second = pull.sum(0)[:, None], pull.T @ x, pull.T @ x**2
         c, k = self.centres, self.sharpness
         return Rules(
             2 * k**2 * (c * total - first),
@@ -53,6 +77,12 @@ class Rules(NamedTuple):
         )
 
 
-def error(y: NDArray, wanted: NDArray) -> NDArray:
-    """Cross-entropy along the last axis, which makes the output a log-odds."""
+def _target(wanted: NDArray) -> NDArray:
+    return TARGET * (2 * wanted - 1)
+
+
+def error(y: NDArray, wanted: NDArray, form: Form = CORE) -> NDArray:
+    """The mean along the last axis. `wanted` is 0 or 1; cross-entropy makes `y` its log-odds."""
+    if form.squared:
+        return ((y - _target(wanted)) ** 2).mean(-1) / 2
     return (np.logaddexp(0, y) - wanted * y).mean(-1)

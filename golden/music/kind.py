@@ -1,4 +1,4 @@
-"""Features that tell speech from music, over stretches of a few seconds.
+"""Features that tell speech, music and other sounds apart, over stretches of a few seconds.
 
 Speech changes its level and colour with each syllable, and glides. Music holds its partials.
 """
@@ -6,7 +6,9 @@ Speech changes its level and colour with each syllable, and glides. Music holds 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import fft, ndimage
+from scipy.special import expit
 
+from pulsear.golden.music import tones
 from pulsear.golden.music.frames import (
     FRAME_RATE,
     RATE,
@@ -19,17 +21,22 @@ from pulsear.golden.music.frames import (
     unit,
 )
 
-KINDS = "speech", "music"  # for a negative and a positive log-odds
+KINDS = "speech", "music", "other"
 STRETCH, STEP = 3 * RATE, 3 * RATE // 2
-FEATURES = 20
+FEATURES = 30
+FIRST_FEATURES = 20  # all that the `kind` network of a format-1 model takes
 RANGE = 30.0  # dB below a file's loudest stretch; quieter ones have no vote
 SUREST = 4.0  # the most log-odds that one stretch can give
+# The log-odds above which a sound is `other`. Whoever asks expects speech or music more often than
+# the training clips held them.
+OTHER_ABOVE = 1.5
 _BANDS = mel_bands(24, 512)[:, :19]  # to about 4 kHz, so that a telephone sounds no different
 
 
-def _held(sound: NDArray) -> list[float]:
-    """How alike the spectrum's fine structure stays, low and high, over three spans of time."""
-    spectra = magnitudes(frames(sound, 1024, 320), 1024)[:, 4:224]
+def _fine_structure(sound: NDArray) -> list[float]:
+    """How alike the partials stay, low and high, over three spans of time; then their tones."""
+    whole = magnitudes(frames(sound, tones.WINDOW, tones.STEP), tones.WINDOW)
+    spectra = whole[:, 4:224]
     weight = np.sqrt(spectra.sum(1)) + 1e-9
     logs = np.log(spectra + 3e-3 * spectra.max() + 1e-9)
     ripple = logs - ndimage.uniform_filter1d(logs, 13)
@@ -38,7 +45,13 @@ def _held(sound: NDArray) -> list[float]:
         for lag in 2, 5, 12:
             alike = (part * later(part, lag)).sum(1)
             found.append(np.average(alike, weights=weight * later(weight, lag)))
-    return found
+    return [
+        *found,
+        float(np.linalg.norm(np.average(unit(ripple), 0, weight))),  # an engine never moves
+        np.log(0.02 + np.average(ripple[:, :56].std(1), weights=weight)),
+        tones.in_tune(whole, weight),
+        *tones.pitch_features(whole, weight),
+    ]
 
 
 def _describe(sound: NDArray) -> list[float]:
@@ -69,7 +82,9 @@ def _describe(sound: NDArray) -> list[float]:
         np.percentile(level, 10) - np.percentile(level, 90),
         (rises**3).mean() / ((rises**2).mean() ** 1.5 + 1e-3),  # notes start faster than they end
         np.log(power[:, 1:4].sum() / energy.sum() + 1e-3),
-        *_held(sound),
+        *_fine_structure(sound),
+        np.average(cepstra[:, 1], weights=np.sqrt(energy)),  # how the middle bands stand out
+        np.log((rises.mean(1).var() + 1e-3) / (rises.var(0).mean() + 1e-2)),  # bands rise together
     ]
 
 
@@ -84,6 +99,15 @@ def features(sound: NDArray[np.float32]) -> NDArray[np.float32]:
     return np.array(rows, np.float32).reshape(-1, FEATURES)
 
 
-def verdict(scores: NDArray) -> float:
-    """The log-odds of music in a whole sound, from those of its stretches."""
+def overall(scores: NDArray) -> float:
+    """A network's log-odds for a whole sound, from those for its stretches."""
     return float(scores.clip(-SUREST, SUREST).mean())
+
+
+def verdict(music: NDArray, other: NDArray | None = None) -> tuple[str, float]:
+    """A kind and its chance, from the stretches' log-odds of music over speech, and of neither."""
+    neither = 0.0 if other is None else float(expit(overall(other) - OTHER_ABOVE))
+    if neither > 0.5:
+        return "other", neither
+    odds = overall(music)
+    return KINDS[odds > 0], (1 - neither) * float(expit(abs(odds)))

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 
-from pulsear.golden.music.fuzzy import Rules, error
+from pulsear.golden.music.fuzzy import CORE, Form, Rules, error
 from pulsear.golden.music.network import REACH
 
 POPULATION, ELITE = 60, 2
@@ -61,41 +61,45 @@ def evolve(
 
 
 def evolve_consequents(
-    rules: Rules, x: NDArray, wanted: NDArray, generations: int, rng: Generator
+    rules: Rules, x: NDArray, wanted: NDArray, generations: int, rng: Generator, form: Form = CORE
 ) -> Rules:
     inputs = np.column_stack([x, np.ones(len(x), x.dtype)])
-    terms = (rules.shares(x)[:, :, None] * inputs[:, None]).reshape(len(x), -1)
+    terms = (rules.shares(x, form)[:, :, None] * inputs[:, None]).reshape(len(x), -1)
 
     def cost(genes: NDArray) -> NDArray:  # the small penalty keeps separable data from diverging
-        return error(genes.astype(x.dtype) @ terms.T, wanted) + 1e-4 * (genes**2).sum(1)
+        return error(genes.astype(x.dtype) @ terms.T, wanted, form) + 1e-4 * (genes**2).sum(1)
 
     start = np.column_stack([rules.weights, rules.biases])
     best = evolve(cost, start.ravel(), generations, rng).reshape(start.shape).astype(x.dtype)
     return rules._replace(weights=best[:, :-1], biases=best[:, -1])
 
 
-def tune_memberships(rules: Rules, x: NDArray, wanted: NDArray, steps: int) -> Rules:
+def tune_memberships(
+    rules: Rules, x: NDArray, wanted: NDArray, steps: int, form: Form = CORE
+) -> Rules:
     """Descent with momentum. The rate grows while the error falls; a bad step is undone."""
-    rate, least = 0.1, error(rules(x), wanted)
+    rate, least = 0.1, error(rules(x, form), wanted, form)
     velocity = np.zeros((2, *rules.centres.shape), x.dtype)
     for _ in range(steps):
-        velocity = 0.9 * velocity - rate * np.stack(rules.gradient(x, wanted)[:2])
+        velocity = 0.9 * velocity - rate * np.stack(rules.gradient(x, wanted, form)[:2])
         centres, sharpness = np.stack(rules[:2]) + velocity
         moved = _in_reach(rules._replace(centres=centres, sharpness=sharpness))
-        if (found := error(moved(x), wanted)) < least:
+        if (found := error(moved(x, form), wanted, form)) < least:
             rules, least, rate = moved, found, rate * 1.05
         else:
             velocity, rate = 0 * velocity, rate * 0.7
     return rules
 
 
-def fit_genetic(x: NDArray, wanted: NDArray, count: int, rng: Generator) -> Rules:
+def fit_genetic(
+    x: NDArray, wanted: NDArray, count: int, rng: Generator, form: Form = CORE
+) -> Rules:
     """The paper's rules, in turn: evolve the consequents, then tune the memberships."""
     rows = rng.permutation(len(x))[:PAPER_ROWS]
     x, wanted, rules = x[rows], wanted[rows], _first_rules(x, count, rng)
     for _ in range(2):
-        rules = evolve_consequents(rules, x, wanted, 200, rng)
-        rules = tune_memberships(rules, x, wanted, 40)
+        rules = evolve_consequents(rules, x, wanted, 200, rng, form)
+        rules = tune_memberships(rules, x, wanted, 40, form)
     return rules
 
 

@@ -29,6 +29,7 @@ BITS = 15  # of a cost and of an output
 MIDDLE = 1 << BITS - 1  # is added to outputs, so that the divider needs no signs
 DISTANCE_SHIFT, COST_SHIFT, OUTPUT_SHIFT = 3, 10, 5
 LAST_RULE = 1 << 7  # in the image, beside each sharpness of a network's last rule
+CHOICES = -127, 127  # the last input of a record for the first or the second network of `either`
 SOFTMIN = SoftminDesign(entries=RULES, tag_bits=BITS, cost_bits=BITS, peak=1023)
 
 
@@ -81,6 +82,23 @@ class Network:
 
         output = in_blocks(judge, features.reshape(-1, features.shape[-1]))
         return output.reshape(features.shape[:-1]) / np.float32(LOGIT)
+
+
+def either(first: Network, second: Network) -> Network:
+    """One network that answers as the first or as the second, by the choice in one more input.
+
+    Each rule gains a very narrow membership around its own choice, so the rules of the other
+    network have no strength at all. Each part keeps its own scales, so this one's are not used.
+    """
+    choices = np.repeat(CHOICES, [len(first.biases), len(second.biases)])
+
+    def joined(name: str, column: NDArray | int) -> NDArray:
+        both = np.vstack([getattr(first, name), getattr(second, name)])
+        return np.insert(both, both.shape[1], column, axis=1)
+
+    scales = np.ones(first.mean.size + 1, np.float32)
+    tables = joined("centres", choices), joined("sharpness", 127), joined("weights", 0)
+    return Network(scales, scales, *tables, np.append(first.biases, second.biases))
 
 
 def table(networks: Sequence[Network]) -> Weights:

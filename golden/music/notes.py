@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from scipy import ndimage
 
 from pulsear.golden.kernel import kernel
-from pulsear.golden.music import onsets, pitch
+from pulsear.golden.music import onsets, pitch, sung, vibrato
 from pulsear.golden.music.frames import (
     FRAME_RATE,
     RATE,
@@ -31,7 +31,9 @@ WORST, BEST = -5.0, 3.0  # of one frame
 ENTRY = 14.0  # the cost of a new note, less its onset's score
 HARMONIC = 0, 12, 19, 24  # semitones
 BLIP = 5  # frames; no note is as short
-REPEAT = 4.0  # the onset score that starts the same note again
+REPEAT = 2.5  # the onset score that starts the same note again
+CALM = 3.0  # is taken from the onset scores during a vibrato
+AGREED = 0.6  # how well, from 0 to 1, the pitches must agree on a tuning for it to be used in full
 SHORTEST = 8  # frames of a repeated note
 ECHO, LAG = 12, 3  # frames before a turn of the path to seek its attack; how late a start may be
 SPEAKS, SLOWEST = 8.0, 2  # dB under its peak at which a note starts; the most frames that takes
@@ -75,10 +77,14 @@ def hear(sound: NDArray[np.float32]) -> Heard:
 
 
 def tuning(midi: NDArray, scores: NDArray) -> float:
-    """How far the sure candidates lie from A440's semitones. Few notes are trusted less."""
+    """How far the sure candidates lie from A440's semitones.
+
+    Few notes are trusted less, and so are notes that disagree, as a singer's may.
+    """
     sure = midi[scores > 1]
-    turn = np.angle(np.exp(2j * np.pi * sure).sum()) / (2 * np.pi)
-    return float(turn) * min(1.0, len(sure) / (3 * FRAME_RATE))
+    mean = np.exp(2j * np.pi * sure).sum() / max(1, len(sure))
+    trust = min(1.0, len(sure) / (3 * FRAME_RATE)) * min(1.0, abs(mean) / AGREED)
+    return float(np.angle(mean) / (2 * np.pi) * trust)
 
 
 @kernel
@@ -109,7 +115,7 @@ def best_path(midi: NDArray, scores: NDArray, entry: NDArray, states: NDArray) -
     return path
 
 
-def _spans(path: NDArray, onset: NDArray) -> list[list[int]]:
+def _spans(path: NDArray, onset: NDArray) -> list[sung.Span]:
     """Start, end and MIDI number of each note: the path's runs, cut where a note repeats."""
     peaks = (onset == ndimage.maximum_filter1d(onset, 2 * SHORTEST - 1)) & (onset > REPEAT)
     spans: list[list[int]] = []
@@ -130,7 +136,7 @@ def _spans(path: NDArray, onset: NDArray) -> list[list[int]]:
             spans[-1][1] = min(spans[-1][1], cuts[0])
         again = start + SHORTEST + np.flatnonzero(peaks[start:end][SHORTEST:-SHORTEST])
         spans += [[a, b, midi] for a, b in pairwise([*cuts, *again.tolist(), end])]
-    return spans
+    return [(start, end, midi) for start, end, midi in spans]
 
 
 def _spoken(level: NDArray) -> int:
@@ -141,10 +147,18 @@ def _spoken(level: NDArray) -> int:
 def decode(heard: Heard, scores: NDArray, onset: NDArray) -> list[Note]:
     """The notes that the networks' outputs imply, whether or not they are in range."""
     scores = np.where(heard.audible[:, None], scores, np.float32(WORST))
-    midi = heard.midi - np.float32(tuning(heard.midi, scores))
-    path = best_path(midi, scores, onset.clip(-6, 4) - np.float32(ENTRY), STATES)
+
+    def path(midi: NDArray, onset: NDArray, entry: float) -> NDArray:
+        return best_path(midi, scores, onset.clip(-6, 4) - np.float32(entry), STATES)
+
+    # A first path, which turns easily, follows the pitch. The second sees it without its vibrato.
+    contour = sung.contour(heard.midi, scores, path(heard.midi, onset, ENTRY / 2))
+    steady, wavers = vibrato.steadied(contour, onset)
+    midi = heard.midi + np.nan_to_num(steady - contour)[:, None]
+    onset, sharp = onset - np.float32(CALM) * wavers, np.float32(tuning(midi, scores))
+    spans = _spans(path(midi - sharp, onset, ENTRY), onset)
     found = []
-    for start, end, number in _spans(path, onset):
+    for start, end, number in sung.mended(spans, steady - sharp, onset):
         first = max(LEAD, start + _spoken(heard.level[start:end]))
         if first < end and end - start > BLIP:
             found.append(Note((first - LEAD) / FRAME_RATE, (end - LEAD) / FRAME_RATE, number))

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from pulsear.golden.music.frames import FRAME_RATE, RATE
 from pulsear.golden.music.notes import LEAD, Note, hear
 from pulsear.host.audio import Sound
-from pulsear.host.music import instruments, melodies, rooms
+from pulsear.host.music import instruments, melodies, rooms, singing
 from pulsear.host.music.instruments import Sample
 
 log = logging.getLogger(__name__)
@@ -66,3 +66,10 @@ def of_notes(
         found.append(_labelled(rooms.recorded(sound, rng), notes, rng))
     pitches, onsets = zip(*found, strict=True)
     return joined(pitches), joined(onsets)
+
+
+def of_singing(voices: Sequence[singing.Voice], count: int, rng: Generator) -> Examples:
+    """For the onset network, from `count` songs: a syllable is a new note, and a waver is not."""
+    log.info("Singing %d melodies in %d voices", count, len(voices))
+    songs = (singing.sing(voices[n % len(voices)], SECONDS, rng) for n in range(count))
+    return joined([_labelled(rooms.recorded(song, rng), notes, rng)[1] for song, notes in songs])

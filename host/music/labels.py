@@ -1,4 +1,4 @@
-"""Labelled clips of speech and music, and single notes."""
+"""Labelled clips of speech, music and other sounds, and single notes."""
 
 import re
 from collections.abc import Iterator
@@ -12,11 +12,17 @@ from pulsear.host import audio, tables
 from pulsear.host.batch import Files, paths
 
 HEADINGS = {**tables.FILE_HEADINGS, "kind": "label", "class": "label", "note": "midi"}
+STREET_SOURCES = (
+    "siren",
+    "vehicle",
+    "horn",
+    "other",
+)  # in the column `source` of a detector's labels
 
 
 class Clip(NamedTuple):
     path: Path
-    music: bool
+    label: str  # one of KINDS
 
 
 class Single(NamedTuple):
@@ -38,18 +44,23 @@ def _from_table(path: Path) -> Iterator[Clip | Single]:
             yield Single(file, midi, row.get("instrument", "").lower())
         else:
             label = row["label"].lower()
-            require(label in KINDS, f"{place}: the label is speech or music, not {row['label']!r}")
-            yield Clip(file, label == "music")
+            if row.get("source", "").lower() in STREET_SOURCES:  # with finer kinds, such as rain
+                label = next((kind for kind in KINDS if kind in label), "other")
+            require(
+                label in KINDS,
+                f"{place}: the label is speech, music or other, not {row['label']!r}",
+            )
+            yield Clip(file, label)
 
 
 def _from_folder(folder: Path) -> Iterator[Clip]:
     for inner in sorted(folder.iterdir()):
         if inner.name.lower() in KINDS:
-            yield from (Clip(file, inner.name.lower() == "music") for file in audio.files_in(inner))
+            yield from (Clip(file, inner.name.lower()) for file in audio.files_in(inner))
 
 
 def read(labels: Files) -> tuple[list[Clip], list[Single]]:
-    """From tables, and from folders that have the subfolders speech and music."""
+    """From tables, and from folders that have the subfolders speech, music and other."""
     found: list[Clip | Single] = []
     for path in map(Path, paths(labels)):
         more = list(_from_folder(path) if path.is_dir() else _from_table(path))

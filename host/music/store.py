@@ -3,7 +3,7 @@
 from dataclasses import fields
 from pathlib import Path
 
-from pulsear.golden.music.model import INPUTS, Model
+from pulsear.golden.music.model import Model
 from pulsear.golden.music.network import Network
 from pulsear.host import model_file
 from pulsear.host.files import PathLike
@@ -27,4 +27,5 @@ def load(source: Source = None) -> Model:
     path = SHIPPED if source is None or source == "music" else source
     parts = [field.name for field in fields(Network)]
     with model_file.opened(path, Model.core) as (_, arrays):
-        return Model({name: Network(*(arrays[f"{name}.{p}"] for p in parts)) for name in INPUTS})
+        names = dict.fromkeys(key.partition(".")[0] for key in arrays)
+        return Model({name: Network(*(arrays[f"{name}.{p}"] for p in parts)) for name in names})

@@ -5,25 +5,25 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
-import soxr
 from numpy.random import Generator
 from numpy.typing import NDArray
 
 from pulsear.golden.music import kind, learning, paper
-from pulsear.golden.music.frames import RATE
+from pulsear.golden.music.frames import RATE, SILENCE, decibels
 from pulsear.golden.music.network import REACH, Network
 from pulsear.golden.params import require
 from pulsear.host import audio
-from pulsear.host.music import examples, instruments, melodies, rooms, sounds
+from pulsear.host.music import examples, instruments, singing, sounds, stretches
 from pulsear.host.music.examples import Examples
 from pulsear.host.music.instruments import Sample
 from pulsear.host.music.labels import Clip, Single
+from pulsear.host.music.stretches import Labelled
 
 log = logging.getLogger(__name__)
 
-Labelled = tuple[audio.Sound, bool]  # true for music
 MELODIES = 800
 MADE_UP = 0.35  # the share of them on synthetic instruments
+SUNG = 0.2  # songs for each melody
 CLIP_SECONDS = 60  # of a clip that are used
 GENETIC_RULES = 4  # its search does not scale to more
 
@@ -34,7 +34,7 @@ class Recipe(NamedTuple):
     decay: float
 
 
-KIND, NOTES = Recipe(4, 1000, 3e-3), Recipe(16, 8000, 1e-5)
+KIND, OTHER, NOTES = Recipe(4, 1500, 3e-3), Recipe(10, 3000, 1e-3), Recipe(16, 8000, 1e-5)
 
 
 def standardised(features: NDArray) -> tuple[NDArray, NDArray, NDArray]:
@@ -53,10 +53,11 @@ def fit(rows: Examples, recipe: Recipe | None, rng: Generator) -> Network:
 
 
 def read_clips(clips: Sequence[Clip]) -> Iterator[Labelled]:
-    for path, music in clips:
+    for path, label in clips:
         sound = audio.read(path, RATE, CLIP_SECONDS * RATE)
-        require(len(sound) > RATE // 2 and sound.std() > 1e-3, f"{path}: silent, or under 0.5 s")
-        yield sound, music
+        audible = len(sound) > RATE // 2 and decibels(sound.var()) > SILENCE
+        require(audible, f"{path}: silent, or under 0.5 s")
+        yield sound, label
 
 
 def read_samples(singles: Sequence[Single]) -> list[Sample]:
@@ -71,28 +72,37 @@ def read_samples(singles: Sequence[Single]) -> list[Sample]:
 def kind_networks(
     clips: Iterable[Labelled], samples: Sequence[Sample], genetic: bool, rng: Generator
 ) -> dict[str, Network]:
-    """Each clip is also heard at other speeds in other rooms. Lone melodies count as music too."""
-    log.info("Listening to the speech and the music")
-    stretches, whole = [], []
+    """`kind` and `entropy`, and `other` if some of the clips are neither speech nor music."""
+    log.info("Listening to the clips")
+    parts, labels, whole = [], [], []
+    for sound, label in clips:
+        if label != "other":
+            entropy = paper.entropy(sounds.at_papers_rate(sound))
+            whole.append(Examples(entropy[None], np.array([label == "music"])))
+        for made, its_label in stretches.made_from((sound, label), samples, rng):
+            parts.append(kind.features(made))
+            labels += [its_label] * len(parts[-1])
+    rows = np.concatenate(parts)
+    music, other = (np.array(labels) == name for name in ("music", "other"))
 
-    def add(sound: audio.Sound, music: bool) -> None:
-        rows = kind.features(sound)
-        stretches.append(Examples(rows, np.full(len(rows), music)))
+    def fitted(rows: NDArray, wanted: NDArray, recipe: Recipe) -> Network:
+        return fit(Examples(rows, wanted.astype(np.float32)), None if genetic else recipe, rng)
 
-    for sound, music in clips:
-        whole.append(Examples(paper.entropy(sounds.at_papers_rate(sound))[None], np.array([music])))
-        add(sound, music)
-        for speed in rng.uniform(0.85, 1.18, 2):
-            add(rooms.recorded(soxr.resample(sound, RATE * speed, RATE), rng), music)
-    for n in range(len(whole)):
-        instrument = (
-            instruments.sampler(samples, rng) if samples and n % 3 else instruments.synthesiser(rng)
-        )
-        add(rooms.recorded(melodies.perform(instrument, rng.uniform(0.4, 4), rng)[0], rng), True)
     return {
-        "kind": fit(examples.joined(stretches), None if genetic else KIND, rng),
+        "kind": fitted(rows[~other], music[~other], KIND),
         "entropy": fit(examples.joined(whole), None, rng),
+        **({"other": fitted(rows, other, OTHER)} if other.any() else {}),
     }
+
+
+def with_singing(
+    onsets: Examples, clips: Sequence[Clip], melodies: int, rng: Generator
+) -> Examples:
+    """More examples for the onset network, sung in the voices of whichever clips are speech."""
+    count = round(SUNG * melodies)
+    speech = read_clips([clip for clip in clips if clip.label == "speech"][:count])
+    voices = [voice for sound, _ in speech if (voice := singing.voice_of(sound)).can_sing]
+    return examples.joined([onsets, examples.of_singing(voices, count, rng)]) if voices else onsets
 
 
 def note_networks(

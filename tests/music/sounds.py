@@ -16,3 +16,9 @@ def tune(numbers, seconds=0.4, partials=(1, 0.5, 0.3), rate=RATE):
         ]
         tones.append(0.2 * shape * sum(waves))
     return np.concatenate(tones, dtype=np.float32)
+
+
+def following(midi):
+    """One unbroken tone, with a MIDI number for each of its samples."""
+    phase = 2 * np.pi * np.cumsum(440 * 2 ** ((midi - 69) / 12)) / RATE
+    return sum(0.2 / n * np.sin(n * phase) for n in range(1, 6)).astype(np.float32)

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 import soundfile
 
+from pulsear import api
 from pulsear.api.cores import open_core
 from pulsear.golden.music import notes
 from pulsear.host import model_file
@@ -109,6 +110,15 @@ def test_training_learns_the_labels_and_keeps_the_other_networks(pulsear, here):
     assert np.array_equal(kept.weights, shipped.weights)
 
 
+def test_training_learns_other_sounds_from_a_detectors_labels(pulsear, here):
+    soundfile.write("beeps.wav", tune([90] * 8, partials=[1]), RATE)
+    rows = "talk.wav,other,speech", "tune.wav,other,street_music", *["beeps.wav,siren,alarm"] * 8
+    (here / "street.csv").write_text("\n".join(["file,source,kind", *rows]))
+    assert pulsear("music", "train", "street.csv", "--out", "a.npz")[0] == 0
+    found = api.music.kind(["talk.wav", "tune.wav", "beeps.wav"], "a.npz")
+    assert [row["kind"] for row in found] == ["speech", "music", "other"]
+
+
 def test_training_on_single_notes(pulsear, here):
     for midi in 40, 55, 70:
         soundfile.write(f"{midi}.wav", tune([midi], 1.5), RATE)
@@ -127,8 +137,13 @@ def test_the_core_gives_the_scores_that_notes_uses(here):
     assert np.array_equal(scores, model.networks["pitch"](features).ravel())
 
 
-def test_reproduce_yan(pulsear):
-    code, out, _ = pulsear("reproduce", "yan", "--melodies", 12, "--format", "json")
+def test_reproduce_yan(pulsear, tmp_path):
+    args = "--melodies", 10, "--out", tmp_path, "--format", "json"
+    code, out, _ = pulsear("reproduce", "yan", *args)
     claims = json.loads(out)
-    assert (code, claims[0]["paper"], len(claims)) == (0, 90.2, 13)
+    assert (code, claims[0]["paper"], len(claims)) == (0, 90.2, 19)
     assert claims[0]["measured"] > 85
+    printed = [row["measured"] for row in claims if "minimum and squared error" in row["claim"]]
+    assert len(printed) == 6 and printed[0] > 50
+    assert json.loads((tmp_path / "yan.json").read_text()) == claims
+    assert (tmp_path / "figure4.png").read_bytes().startswith(b"\x89PNG")

@@ -13,8 +13,8 @@ from pulsear.golden.music import frames, kind, notes, paper
 from pulsear.golden.music.frames import RATE
 from pulsear.golden.music.notes import Note
 from pulsear.golden.music.pitch import hertz
-from pulsear.host.music import scoring, store, synthetic
-from tests.music.sounds import tune
+from pulsear.host.music import scoring, singing, store, synthetic
+from tests.music.sounds import following, tune
 
 NETWORKS = store.load().networks
 
@@ -64,9 +64,31 @@ def test_any_tune_in_any_tuning_at_any_level(played, detuned, gain):
     assert [note.start_s for note in found] == pytest.approx(0.3 * np.arange(len(played)), abs=0.04)
 
 
-def test_a_wide_vibrato_is_one_note():
-    phase = np.cumsum(hertz(69 + 0.6 * np.sin(2 * np.pi * 6 * np.arange(2 * RATE) / RATE))) / RATE
-    assert numbers(sum(0.2 / n * np.sin(2 * np.pi * n * phase) for n in range(1, 6))) == [69]
+SECOND = np.arange(RATE) / RATE
+
+
+@pytest.mark.parametrize(("cents", "rate"), [(50, 5), (60, 6), (75, 7), (100, 5), (100, 6.5)])
+def test_a_wide_vibrato_is_one_note(cents, rate):
+    swing = cents / 100 * np.sin(2 * np.pi * rate * np.arange(2 * RATE) / RATE)
+    assert numbers(following(np.repeat([69, 64], RATE) + swing)) == [69, 64]
+
+
+@pytest.mark.parametrize(("step", "count"), [(1, 8), (1, 12), (2, 10)])
+def test_a_slurred_trill_is_kept(step, count):
+    played = 69 + step * (np.arange(count) % 2)
+    assert numbers(following(played[(SECOND * count).astype(int)])) == played.tolist()
+
+
+@pytest.mark.parametrize(
+    ("times", "pitches"),
+    [
+        pytest.param([0, 0.2], [55, 57], id="a scoop"),
+        pytest.param([0.85, 1], [57, 55.3], id="a fall"),
+        pytest.param([0, 0.3, 0.7, 1], [57.65, 57.65, 57.1, 57.1], id="a sagging pitch"),
+    ],
+)
+def test_a_sung_slide_is_part_of_its_note(times, pitches):
+    assert numbers(following(np.interp(SECOND, times, pitches))) == [57]
 
 
 def test_an_offset_changes_nothing():
@@ -96,9 +118,30 @@ def test_made_up_speech_and_music_are_told_apart():
     rng = np.random.default_rng(0)
     cases = [(synthetic.speech, -1), (synthetic.music, 1)] * 6
     odds = [
-        sign * kind.verdict(NETWORKS["kind"](kind.features(make(5, rng)))) for make, sign in cases
+        sign * kind.overall(NETWORKS["kind"](kind.features(make(5, rng)))) for make, sign in cases
     ]
     assert np.mean(np.array(odds) > 0) > 0.8  # it has heard only real speech, and this is crude
+
+
+def judged(sound):
+    rows = kind.features(sound.astype(np.float32))
+    return kind.verdict(NETWORKS["kind"](rows), NETWORKS["other"](rows))[0]
+
+
+def test_noise_rain_and_a_siren_are_neither_speech_nor_music():
+    rng, time = np.random.default_rng(0), np.arange(3 * RATE) / RATE
+    hiss = 0.05 * rng.standard_normal(len(time))
+    drop = np.exp(-np.arange(80) / 15) * rng.standard_normal(80)
+    rain = 0.2 * hiss + np.convolve(hiss * (rng.random(len(time)) < 0.005), drop, "same")
+    siren = following(80 + 6 * np.sin(1.5 * time)) + 0.2 * hiss
+    assert [judged(sound) for sound in (hiss, rain, siren)] == ["other"] * 3
+
+
+def test_syllables_are_music_once_they_are_sung():
+    rng = np.random.default_rng(0)
+    speech = synthetic.speech(4, rng)
+    song, _ = singing.sing(singing.voice_of(speech), 5, rng)
+    assert (judged(speech), judged(song)) == ("speech", "music")
 
 
 @given(st.integers(0, 10_000))

@@ -17,14 +17,14 @@ from tests.music.networks import random_network
 seeds = st.integers(0, 10_000)
 
 
-def oracle(rules, x):
+def oracle(rules, x, both=math.prod):
     """Layer by layer: memberships, strengths, normalisation, consequents, output."""
     strengths, consequents = [], []
     for centres, sharpness, weights, bias in zip(*rules, strict=True):
         memberships = [
             2 ** -((k * (v - c)) ** 2) for v, c, k in zip(x, centres, sharpness, strict=True)
         ]
-        strengths.append(math.prod(memberships))
+        strengths.append(both(memberships))
         consequents.append(bias + sum(w * v for w, v in zip(weights, x, strict=True)))
     return sum(a / sum(strengths) * y for a, y in zip(strengths, consequents, strict=True))
 
@@ -62,15 +62,23 @@ def test_far_from_every_rule_the_nearest_decides():
     assert Network.of(rules, np.zeros(1), np.ones(1))(np.array([[1e9]])) == [7]
 
 
-def test_the_gradient_is_the_slope_of_the_error():
+def test_the_printed_network_takes_a_minimum_and_a_squared_error():
+    rng = np.random.default_rng(0)
+    rules, x = as_rules(random_network(rng, 3, 4, sharpest=16)), rng.normal(size=(5, 4))
+    assert rules(x, fuzzy.PRINTED) == pytest.approx([oracle(rules, row, min) for row in x])
+    assert fuzzy.error(np.array([1.0, -4]), np.array([1, 0]), fuzzy.PRINTED) == 3**2 / 2 / 2
+
+
+@pytest.mark.parametrize("form", [fuzzy.Form(a, b) for a in (False, True) for b in (False, True)])
+def test_the_gradient_is_the_slope_of_the_error(form):
     rng = np.random.default_rng(0)
     rules = as_rules(random_network(rng, 3, 4, sharpest=16, heaviest=300))
     x, wanted = rng.normal(size=(50, 4)), rng.random(50).round()
-    for name, slope in rules.gradient(x, wanted)._asdict().items():
+    for name, slope in rules.gradient(x, wanted, form)._asdict().items():
         step = 1e-6 * rng.normal(size=slope.shape)
         moved = rules._replace(**{name: getattr(rules, name) + step})
-        change = fuzzy.error(moved(x), wanted) - fuzzy.error(rules(x), wanted)
-        assert change == pytest.approx((slope * step).sum(), rel=1e-3)
+        after, before = (fuzzy.error(each(x, form), wanted, form) for each in (moved, rules))
+        assert after - before == pytest.approx((slope * step).sum(), rel=1e-3)
 
 
 def test_the_genetic_algorithm_finds_the_bottom_of_a_bowl():

@@ -14,7 +14,7 @@ from pulsear.cli.output import BadFiles, print_rows
 def command(
     files: tuple[str, ...], model: str | None, entropy: bool, channel: int | None, style: str
 ) -> None:
-    """Tell speech from music."""
+    """Tell speech, music and other sounds apart."""
     rows = api.music.kind(files, model, entropy, bad := BadFiles(), channel=channel)
     bad.exit_if(not rows)
     print_rows(rows, style)

@@ -21,7 +21,7 @@ from pulsear.cli.output import print_rows
 def command(labels: tuple[str, ...], out: str, braille: bool, style: str, **options: Any) -> None:
     """Train a model on your own sounds or photos.
 
-    LABELS is a CSV with the columns file and label (speech or music), a folder with those two
+    LABELS is a CSV with the columns file and label (speech, music or other), a folder with those
     subfolders, or a CSV of single notes with the columns file, midi and instrument. With --braille
     it is one CSV with the columns file and cells.
     """

@@ -3,6 +3,7 @@ from typing import Any
 import click
 
 from pulsear import api
+from pulsear.cli.commands.reproduce import out_option, save_claims
 from pulsear.cli.options import format_option
 from pulsear.cli.output import print_claims
 
@@ -15,7 +16,10 @@ from pulsear.cli.output import print_claims
 )
 @click.option("--melodies", default=100, show_default=True, help="Piano tunes to learn from.")
 @click.option("--seed", default=0, show_default=True)
+@out_option
 @format_option()
 def command(style: str, **options: Any) -> None:
     """A piano-trained recogniser on piano, violin and oboe, and speech against music."""
-    print_claims(api.music.reproduce_yan(**options), style)
+    claims = api.music.reproduce_yan(**options)
+    save_claims(claims, options["out"])
+    print_claims(claims, style)
