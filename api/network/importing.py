@@ -4,9 +4,9 @@ import logging
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from pulsear.api.assembly import make_shell
 from pulsear.api.network import inputs
 from pulsear.api.network.inputs import Input, about
+from pulsear.golden.device.frames import CLOCK
 from pulsear.golden.network import making
 from pulsear.golden.network.floating import FloatNetwork
 from pulsear.golden.network.lowering import Lowering
@@ -36,6 +36,17 @@ def lowered(
     for note in lowering.notes:
         log.warning("%s", note)
     return lowering.network, convention
+
+
+def _check_pace(model: Model, layers: list[dict[str, Any]]) -> None:
+    """A microphone does not wait, so even a step with no silent input has to end in time."""
+    needed, there = step_cycles(model.engine), round(model.step_seconds * CLOCK)
+    largest = max(layers, key=lambda row: row["neurons"])["node"]
+    require(
+        needed < there or not model.microphones,
+        f"node {largest}: a step may take {needed:,} clocks, and the ear gives one every {there:,}:"
+        " make it smaller, or raise pulses.step",
+    )
 
 
 def import_nir(
@@ -73,7 +84,7 @@ def import_nir(
             rows.append(as_rows(raster, network.input_shape))
     with about(graph):
         model, layers = making.make(network, dt, rows, front, labels)
-        make_shell(model)  # refuses one that could not keep up with its microphone
+        _check_pace(model, layers)
     if out is not None:
         store.save(model, out)
     return model, {
