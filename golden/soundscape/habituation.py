@@ -37,7 +37,7 @@ class Habituation(NamedTuple):
         return np.rint(x * (self.gain / GAIN_ONE)).clip(-128, 127).astype(np.int8)
 
 
-def _local_variation(x: NDArray[np.float32]) -> NDArray[np.float32]:
+def _local_variation(x: NDArray[np.float32]) -> NDArray:
     """How each second differs from the mean of those most like it."""
     products = x @ x.T
     remoteness = products.diagonal() - 2 * products  # a squared distance, less a constant a row

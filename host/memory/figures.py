@@ -53,5 +53,5 @@ def draw(courses: Sequence[Course], rates: Mapping[str, NDArray], trials: int) -
     second.set(title=f"Figure 2: Hd/N = 0.3, N = 100, {trials:,} trials a point")
     second.set(xlabel="L/N", ylabel="success rate")
     third.set(title="Figure 3: the area under the success rate", xlabel="Hd/N", ylabel="capacity")
-    bottom.legend(loc="outside lower center", ncols=3)
+    bottom.legend(loc="outside lower center", ncols=3, fontsize="small")
     return figure

@@ -26,11 +26,11 @@ class Stamps(NamedTuple):
 
 def number(text: str) -> float:
     """With a decimal point or comma, and any unit. What is not a number is NaN."""
-    text = text.lower().replace(",", ".").replace("\u2212", "-").strip("' \u00a0db()a")
-    try:  # two or more separators can only be those of thousands
-        return float(re.sub(r"\D", "", text) if MILLIONS.fullmatch(text) else text)
-    except ValueError:
-        return math.nan
+    text = text.replace(",", ".").replace("\u2212", "-").strip("' \u00a0dDbB()aA")
+    try:
+        return float(text)
+    except ValueError:  # two or more separators can only be those of thousands
+        return float(re.sub(r"\D", "", text)) if MILLIONS.fullmatch(text) else math.nan
 
 
 def _first(columns: list[int], names: Sequence[str], wanted: re.Pattern[str]) -> int | None:
