@@ -38,17 +38,17 @@ CORES = {
 SHIPPED = {"street": "approach", "paper": "approach", "music": "music", "random": "memory"}
 
 
-def core_for(model: Any) -> str:
+def core_for(model: Any, otherwise: str = "approach") -> str:
     """The core of a model, of a shipped one's name, or of a model file.
 
-    Anything else is taken for a detector, whose reader says what is wrong with it.
+    Anything else is left to the core `otherwise`, which reads it or says what is wrong with it.
     """
     if not isinstance(model, str | os.PathLike):
         opened = getattr(model, "model", model)  # an `api.memory.Memory` holds its model
-        return getattr(opened, "core", "approach")
+        return getattr(opened, "core", otherwise)
     if model in SHIPPED:
         return SHIPPED[str(model)]
-    return core_of(model) if Path(model).is_file() and zipfile.is_zipfile(model) else "approach"
+    return core_of(model) if Path(model).is_file() and zipfile.is_zipfile(model) else otherwise
 
 
 def open_core(

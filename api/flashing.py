@@ -74,11 +74,12 @@ def prepare(
     """
     folder = build_folder.folder_for(board or Choices().board, out)
     built = build_folder.last_build(folder)
+    before = Choices(**built["choices"]) if built else Choices()
     choices = _changed(
-        Choices(**built["choices"]) if built else Choices(),
+        before,
         gather(settings, config),
         board=board,
-        core=core or (None if model is None else core_for(model)),
+        core=core or core_for(model, before.core),
         model=build_folder.name_of(model),
         microphone=microphone,
         alert=alert or None,

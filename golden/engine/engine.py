@@ -205,7 +205,9 @@ def _by_word(design: "EngineDesign", layer: Layer) -> tuple[NDArray, NDArray, ND
 
 
 def _tables(design: "EngineDesign", weights: Weights) -> Tables:
-    settings, heard, fan_outs, targets, by_input = [], [], [], [], []  # type: ignore[var-annotated]
+    heard: list[NDArray] = []
+    by_input: list[NDArray] = []
+    settings, fan_outs, targets = [], [], []
     constants = [np.zeros((design.input.size, RESET + 1), np.int32)]
     for layer in design.layers:
         first, units = design.first_word[layer.name], layer.units

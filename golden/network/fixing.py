@@ -159,9 +159,9 @@ class Fixing:
         """Lower the scale of any layer whose weights are too large for it."""
         for _ in range(64 * len(self.wired)):
             scaled = (self.wired[name] for name in self.potential_bits)
-            each = next((each for each in scaled if not self._gains(each)), None)
-            if each is None:
+            if not (too_fine := [each for each in scaled if not self._gains(each)]):
                 return
+            each = too_fine[0]
             self.potential_bits[each.name] -= 1
             if self.potential_bits[each.name] < 0 and self.layers[each.name].most_pulses:
                 break
@@ -197,7 +197,7 @@ class Fixing:
 
     def result(self) -> Fixed:
         self._coarsen()
-        layers, numbers = [], {}
+        layers, numbers = [], dict[str, NDArray]()
         for name, each in self.wired.items():
             layer, arrays = self._integers(each)
             layers.append(layer.model_dump())

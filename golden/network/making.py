@@ -122,7 +122,7 @@ class _Tally:
             np.array([values[:, run] for values in kind]) for kind in zip(*steps, strict=True)
         )
         beyond = np.maximum(abs(current), abs(potential)) > self.limit
-        self.saturated += np.count_nonzero(beyond | (abs(drive) > self.drive_limit.T))
+        self.saturated += int((beyond | (abs(drive) > self.drive_limit.T)).sum())
         self.values += given.size
         self.error += abs(fixed - given).sum()
         self.size += abs(given).sum()

@@ -1,5 +1,7 @@
 """The engine's first part: listing the inputs of a place that are not silent."""
 
+from typing import Any
+
 from amaranth.hdl import Module, Signal, Value
 from amaranth.lib import data
 
@@ -18,10 +20,11 @@ def scan(m: Module, stores: Stores, start: Value) -> tuple[Value, Value]:
     """
     fetched, source = stores.weights.r_data, stores.source[: len(stores.neuron)]
     span_word = Counter(SPAN_WORDS * stores.layout.spans, "span_word")
-    span = Signal(SECOND_WORD, reset_less=True)
+    span: Any = Signal(SECOND_WORD, reset_less=True)
 
     # A word that was asked for on the clock before goes on the list, unless it is silent.
-    arrived, entry = Signal(), Signal(stores.entry)
+    arrived = Signal()
+    entry: Any = Signal(stores.entry)
     offset = span.offset[: len(entry.offset)]
     m.d.comb += [
         entry.offset.eq(offset),
