@@ -105,11 +105,12 @@ def main() -> None:
     )
     empty = sum(not reading.read(weights, render.clutter(rng)).text for _ in range(args.pages))
     print(f"pictures without braille: no cells in {empty} of {args.pages}")
-    print(f"double-sided pages: {dict(double_sided(weights, args.pages, rng))}")
+    outcomes = double_sided(weights, args.pages, np.random.default_rng(args.seed))
+    print(f"double-sided pages: {dict(outcomes)}")
 
-    outcomes = [(name, outcome(lines, true)) for name, lines, true in examples()]
-    print(f"music21's {len(outcomes)} examples: {dict(Counter(each for _, each in outcomes))}")
-    if silent := [name for name, each in outcomes if each == SILENT]:
+    checked = [(name, outcome(lines, true)) for name, lines, true in examples()]
+    print(f"music21's {len(checked)} examples: {dict(Counter(each for _, each in checked))}")
+    if silent := [name for name, each in checked if each == SILENT]:
         raise SystemExit(f"{SILENT}: {', '.join(silent)}")
 
 
