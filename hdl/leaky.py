@@ -87,7 +87,8 @@ class Leaky(Integrators):
                     m.next = "Read"
 
         if len(set(design.rates)) == 1 and design.rates[0].bit_count() <= 3 and design.shift <= 8:
-            total, kept = ram.r_data, register(shape, "kept")
+            total: Value = ram.r_data
+            kept = register(shape, "kept")
             for bit in range(design.shift + 1):
                 if design.rates[0] >> bit & 1:
                     total = Cat(total[:bit], total[bit:] + gap)[: shape.width]

@@ -35,7 +35,7 @@ def offer(m: Module, link: stream.Interface, when: ValueLike, payload: Any = Non
         m.d.sync += link.valid.eq(0)
 
 
-def link(m: Module, source: stream.Interface, sink: stream.Interface, what: str) -> None:
+def link(m: Module, source: Any, sink: Any, what: str) -> None:
     """Connect two streams. `wiring.connect` compares only widths; this also signs and fields."""
     given, taken = source.payload.shape(), sink.payload.shape()
     if given != taken:

@@ -45,8 +45,9 @@ class Conp(DatapathBlock):
         competes, gate_open = Signal(), Signal()
         one_above, several_above = Signal(), Signal()
         # The groups' control neurons queue up: the present group's are first, and leave at its end.
-        controls = Signal(data.ArrayLayout(CONTROL, design.groups))
-        above, control = self.o.payload.above, Signal(CONTROL)
+        controls: Any = Signal(data.ArrayLayout(CONTROL, design.groups))
+        control: Any = Signal(CONTROL)
+        above = self.o.payload.above
         m.d.comb += [
             control.nfd.eq(gate_open & ~one_above & ~above),
             control.mfd.eq(gate_open & (several_above | one_above & above)),

@@ -51,7 +51,7 @@ class Events(Block):
         # The groups' tallies go round a ring, so that the present group's is always the first.
         classes = dict.fromkeys(["vote", "present", "challenger"], CLASS_BITS)
         layout = data.StructLayout(classes | {"lead": range(max(design.starts + design.stops))})
-        tallies = Signal(data.ArrayLayout(layout, design.groups))
+        tallies: Any = Signal(data.ArrayLayout(layout, design.groups))
         tally = tallies[0]
 
         def next_group() -> None:

@@ -5,6 +5,8 @@ import pytest
 
 from pulsear.golden import leaky
 from pulsear.golden.approach import events, neurons
+from pulsear.golden.approach.decimator import DecimatorParams
+from pulsear.golden.approach.learning import LearningDesign
 from pulsear.golden.errors import CheckError
 from pulsear.hdl.approach.events import Events
 from pulsear.hdl.approach.neurons import Neurons
@@ -36,6 +38,21 @@ def test_pulsed_neurons_alone():
     firing = neurons.Neurons(design)(drive)
     assert (firing >= neurons.FIRED).any(axis=0).all()
     check(Neurons(design), drive, firing)
+
+
+def test_a_decimator_whose_next_output_is_due_as_the_last_is_finished():
+    """Only with a factor of 2 can the last input of a sum arrive while the one before is added."""
+    design, sound = DecimatorParams(factor=2).design(), rough_sound(1200)
+    check(create(design), sound, design.golden({})(sound))
+
+
+def test_learning_that_hangs_on_the_last_bit_of_a_trace():
+    """With this rate some products fall just short of a whole step, and large changes show it."""
+    model, sound = CASES["learning"]()
+    rule = LearningDesign(trace_rate=1749, alpha=12000, gap=8)
+    design, weights = model.design.drive.model_copy(update={"rule": rule}), model.loaded_weights()
+    firing = model.golden().trace(sound[:1400])["lm2"]
+    check(create(design), firing, design.golden(weights)(firing), design.image(weights), "flat_out")
 
 
 def test_a_trace_too_wide_for_the_multipliers_adder():

@@ -32,6 +32,14 @@ def test_the_loader_keeps_the_stream_rules_whatever_the_flash_sends():
     prove(m, [loader.cipo, loader.o.ready, loader.checksum_step])
 
 
+def test_the_loader_lets_go_of_the_flash_when_it_is_done():
+    """A flash that stays selected draws its working current for ever."""
+    m, was_done = Module(), Signal()
+    m.submodules.loader = loader = Loader(b"abcd", 60_000, 1 << 20)
+    m.d.sync += was_done.eq(loader.done), Assert(~(was_done & loader.select), "it is deselected")
+    prove(m, [loader.cipo, loader.o.ready, loader.checksum_step])
+
+
 def test_the_sender_takes_a_waiting_byte_in_each_output_field_and_at_no_other_time():
     m = Module()
     m.submodules.sender = sender = Sender()
