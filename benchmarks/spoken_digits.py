@@ -48,6 +48,13 @@ def main(graph: Path, model_file: Path, table: Path) -> None:
     }
     for name, each in right.items():
         print(f"{name}: {sum(each)} of {len(each)}, {np.mean(each):.1%}")
+    # A board never starts again from rest, so the words are also played in one run, shuffled.
+    order = np.random.default_rng(0).permutation(len(words))
+    named = api.network.run(np.vstack([words[n] for n in order]), model)[0]["named"]
+    ends = np.cumsum([lengths[n] for n in order]) * model.step_seconds
+    during = np.searchsorted(ends, [each["time_s"] - 0.001 for each in named])
+    heard = [[named[k]["label"] for k in np.flatnonzero(during == n)] for n in range(len(order))]
+    print("in one run:", sum(each == [truth[n]] for each, n in zip(heard, order, strict=True)))
     report("against snnTorch", np.array([result["counts"] for result in results]), theirs)
     race("digits", model, list(net.children()), padded[:50].numpy().astype(np.int16))
 
