@@ -14,6 +14,7 @@ import multiprocessing
 import os
 import random
 import re
+import signal
 import subprocess
 import sys
 import tempfile
@@ -56,6 +57,7 @@ TO_GATES = (
 DIFFERENT_IN_A_CORE = {f"hdl/{name}.py" for name in ("streams", "datapath", "mac", "ram")}
 LARGEST_PROOF = 400_000  # characters of RTLIL; beyond that its RAM is too large to turn into gates
 PROOF_SECONDS = 30
+TEST_SECONDS = 60  # of the processor, without compiling
 
 
 class Fault(NamedTuple):
@@ -185,7 +187,13 @@ def run_tests(file: str) -> str:
         def pytest_exception_interact(self, report: Any) -> None:
             failures.append(report.longreprtext)
 
+        def pytest_runtest_call(self) -> None:
+            """A fault can make a test wait for ever, which fails it as surely as an assertion."""
+            signal.signal(signal.SIGVTALRM, lambda *_: pytest.fail("it never ends"))
+            signal.setitimer(signal.ITIMER_VIRTUAL, TEST_SECONDS)
+
     code = pytest.main(["-qx", "--tb=native", str(ROOT / file)], [Listener()])
+    signal.setitimer(signal.ITIMER_VIRTUAL, 0)
     if any(map(NOT_BUILT.search, failures)) or code == pytest.ExitCode.INTERRUPTED:
         return "illegal"
     return {pytest.ExitCode.OK: "missed", pytest.ExitCode.TESTS_FAILED: "caught"}[code]
