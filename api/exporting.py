@@ -37,7 +37,7 @@ def export(
     out: PathLike,
     model: Any = None,
     *,
-    core: str = "approach",
+    core: str | None = None,
     block: str | None = None,
     prefix: str = "pulsear",
     input_file: PathLike | None = None,
@@ -57,7 +57,7 @@ def export(
     entry, model = open_core(core, model, settings, config)
     if block is not None:
         model.graph.stage(block)  # refuses an unknown name before the input is read
-    name = f"{prefix}_{block or core}"
+    name = f"{prefix}_{block or model.core}"
     require(re.fullmatch(r"\w+", name, re.ASCII), f"{name} is not a Verilog name")
     input_file = input_file and audio.on_channel(input_file, channel)
     texts = files(model, block, _stimulus(entry, model, input_file, words), name)

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 
 import click
 
+from pulsear.cli.alert_option import alert_option
 from pulsear.cli.options import core_options, together
 
 # The arguments of `api.build`.
@@ -21,13 +22,7 @@ build_options = together(
     click.option(
         "--microphone", type=click.Choice(["i2s", "pdm"]), default="i2s", show_default=True
     ),
-    click.option(
-        "--alert",
-        multiple=True,
-        metavar="CLASS",
-        help="A source, motion or SOURCE:MOTION for the alert pin."
-        "  [default: an approaching vehicle, and any other source that is not receding]",
-    ),
+    alert_option,
     click.option(
         "--pin",
         type=click.Choice(["rhythm", "steady"]),

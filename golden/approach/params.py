@@ -1,6 +1,5 @@
 """The detector's parameters in physical units, and the graph of stages that they give."""
 
-import math
 from collections.abc import Iterator
 from typing import Self
 
@@ -8,33 +7,20 @@ from pydantic import Field, model_validator
 
 from pulsear.golden.approach import layers, synapses
 from pulsear.golden.approach.conp import MOST_DRIVE, MOST_GROUPS, ConpDesign, ConpParams
-from pulsear.golden.approach.dc import DcParams
-from pulsear.golden.approach.decimator import DecimatorParams
 from pulsear.golden.approach.delay import DelayDesign
 from pulsear.golden.approach.design import Design
+from pulsear.golden.approach.ear import EarParams
 from pulsear.golden.approach.events import EventsParams
-from pulsear.golden.approach.filterbank import FilterBankParams
 from pulsear.golden.approach.layers import Layer
 from pulsear.golden.approach.learning import LearnerDesign, LearningParams
 from pulsear.golden.approach.lm2 import Lm2Design
 from pulsear.golden.approach.lso import LsoDesign, LsoParams
-from pulsear.golden.approach.pulses import PulsesParams
-from pulsear.golden.approach.root import RootParams
 from pulsear.golden.approach.synapses import SynapsesDesign
 from pulsear.golden.engine.design import EngineDesign
-from pulsear.golden.leaky import LeakyDesign, leak
 from pulsear.golden.params import REFLASHING, SYNTHESIS, Frozen, param, require
 from pulsear.golden.stage import Stage
 
 SLOW_STEP = 512  # samples; with steps this long, the stages after the ear are idle most of the time
-
-
-class EnvelopeParams(Frozen):
-    cutoff: float = param(400.0, "corner of the one-pole low-pass filter in Hz", ge=1, le=4000)
-
-    def design(self, channels: int, rate: float) -> LeakyDesign:
-        loss = leak(1 / (2 * math.pi * self.cutoff), rate)
-        return LeakyDesign.of("envelope.cutoff", [loss], channels, signed=True)
 
 
 class NetworkParams(Frozen):
@@ -59,16 +45,10 @@ class SourceParams(Frozen):
     stop: float | None = param(None, "its own events.stop in s", SYNTHESIS, ge=0, le=255)
 
 
-class Params(Frozen):
+class Params(EarParams):
     """The defaults are the paper's Tables 1 and 2, at the microphone's rate."""
 
     sample_rate: int = param(46_875, "input samples per second", ge=8000, le=192_000)
-    decimator: DecimatorParams = DecimatorParams()
-    dc: DcParams = DcParams()
-    bank: FilterBankParams = FilterBankParams()
-    root: RootParams = RootParams()
-    envelope: EnvelopeParams = EnvelopeParams()
-    pulses: PulsesParams = PulsesParams()
     lso: LsoParams = LsoParams()
     network: NetworkParams = NetworkParams()
     conp: ConpParams = ConpParams()
@@ -111,20 +91,12 @@ class Params(Frozen):
 
     def design(self) -> Design:
         stages = tuple(self._stages())
-        design = Design.parse({"stages": stages, "sample_rate": self.sample_rate, "microphones": 1})
-        gain = design.decimator.worst_gain * design.bank.worst_gain(design.dc.shift)
-        require(gain < 1.99, "bank.width: the filters could overflow; make them narrower")
-        return design
+        return Design.parse({"stages": stages, "sample_rate": self.sample_rate, "microphones": 1})
 
     def _stages(self) -> Iterator[Stage]:
         """The detector, from the microphone to the packets. It is written here and nowhere else."""
         channels, bits, slow = self.bank.channels, self.pulses.bits, self.slow
-        yield Stage.of("decimator", self.decimator.design())
-        yield Stage.of("dc", self.dc.design(self.bank_rate))
-        yield Stage.of("bank", self.bank.design(self.bank_rate))
-        yield Stage.of("root", self.root.design(channels))
-        yield Stage.of("envelope", self.envelope.design(channels, self.bank_rate))
-        yield Stage.of("pulses", self.pulses.design(channels))
+        yield from self.ear_stages(self.sample_rate)
 
         taps = [round(delay * self.step_rate) for delay in self.lso.delay]
         delay = DelayDesign.parse({"channels": channels, "bits": bits, "taps": taps})

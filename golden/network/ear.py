@@ -1,26 +1,19 @@
 """The ear in front of a network that listens: the detector's first six stages."""
 
-from pulsear.golden.approach.dc import DcParams
 from pulsear.golden.approach.decimator import DecimatorParams
+from pulsear.golden.approach.ear import EarParams
 from pulsear.golden.approach.filterbank import FilterBankParams
-from pulsear.golden.approach.params import EnvelopeParams
 from pulsear.golden.approach.pulses import PulsesParams
-from pulsear.golden.approach.root import RootParams
 from pulsear.golden.device.frames import SAMPLE_RATE
 from pulsear.golden.graph import Graph
 from pulsear.golden.network.naming import NamingParams
-from pulsear.golden.params import Frozen, require
-from pulsear.golden.stage import Stage
 
 
-class Ear(Frozen):
+class Ear(EarParams):
     """The defaults suit speech: 32 bands up to 4 kHz, whose pulses are counted every 16 ms."""
 
     decimator: DecimatorParams = DecimatorParams(factor=3)
-    dc: DcParams = DcParams()
     bank: FilterBankParams = FilterBankParams(channels=32, low=150, high=3800)
-    root: RootParams = RootParams()
-    envelope: EnvelopeParams = EnvelopeParams()
     pulses: PulsesParams = PulsesParams(step=250, bits=10)
     naming: NamingParams = NamingParams()
 
@@ -39,16 +32,5 @@ class Ear(Frozen):
 
     def graph(self) -> Graph:
         """From 16-bit samples to each step's pulse counts."""
-        rate, channels = SAMPLE_RATE / self.decimator.factor, self.bank.channels
-        designs = {
-            "decimator": (decimator := self.decimator.design()),
-            "dc": (dc := self.dc.design(rate)),
-            "bank": (bank := self.bank.design(rate)),
-            "root": self.root.design(channels),
-            "envelope": self.envelope.design(channels, rate),
-            "pulses": self.pulses.design(channels),
-        }
-        gain = decimator.worst_gain * bank.worst_gain(dc.shift)
-        require(gain < 1.99, "bank.width: the filters could overflow; make them narrower")
-        stages = tuple(Stage.of(name, design) for name, design in designs.items())
+        stages = tuple(self.ear_stages(SAMPLE_RATE))
         return Graph(stages=stages, sample_rate=SAMPLE_RATE, microphones=1)
