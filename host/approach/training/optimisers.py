@@ -19,7 +19,7 @@ class Adam:
         self.count += 1
         self.mean += max(0.1, 1 / self.count) * (grad - self.mean)
         self.square += max(0.01, 1 / self.count) * (grad * grad - self.square)
-        return self.mean / (np.sqrt(self.square) + np.float32(1e-12))
+        return np.divide(self.mean, np.sqrt(self.square) + np.float32(1e-12), dtype=np.float32)
 
 
 class Muon:
