@@ -19,6 +19,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from pulsear.golden.chain import WholeRows
 from pulsear.golden.engine.layers import DECAY_SHIFT, ONE, Layer
 from pulsear.golden.kernel import Int, inline, kernel
 from pulsear.golden.stage import Weights
@@ -167,10 +168,11 @@ class Engine:
         self.design, self.tables = design, _tables(design, weights)
         self.words = np.zeros(design.words, np.int16)  # what each input and neuron last gave
         self.state = np.zeros((POTENTIAL_CARRY + 1, design.words), np.int32)
+        self.steps = WholeRows(design.input.size, np.int16)
         self.watched = sum(layer.size for layer in design.layers if layer.most_pulses)
 
     def __call__(self, x: NDArray[np.integer]) -> dict[str, NDArray[np.int16]]:
-        design = self.design
+        design, x = self.design, self.steps(x)
         out, potentials = self._run(x, self.words, self.state, design.gives.columns, self.watched)
         limit = 1 << design.output_bits - 1
         out = np.clip(out, -limit, limit - 1).repeat(design.repeats, axis=0)
