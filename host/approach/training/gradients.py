@@ -97,9 +97,11 @@ def backward(
             leaves = min(max((level + F(0.5)) * F(1 / 1.5), F(0)), F(1))
             leaves = leaves if level < top else F(0)
             near = max(F(1) - abs(level - F(0.75)) * F(0.8), F(0))
+            # Nothing else reaches a saturated neuron, and several could hold each other there.
+            near = near if level < top else F(1)
             total = (leaves * (g[j] + y[j]) + cost * near) * scale
             total += (F(1) - leaves) * keep_potential[j] * later_potential[j]
-            later_potential[j] = total + TINY
+            later_potential[j] = total - TINY  # downhill is up, for a neuron that is silent
         for j in range(size):
             later_current[j] = later_potential[j] + keep_current[j] * later_current[j]
         old, new = currents[t], currents[t + 1]
