@@ -121,6 +121,16 @@ def test_the_gradients_predict_what_a_change_of_each_array_does():
             assert slope == pytest.approx((grad * change).sum(), rel=0.35), name
 
 
+def test_a_saturated_neuron_is_pushed_down():
+    net, fresh = whole_network(start.untrained(SKIPPING, 0)), np.ones(2, bool)
+    net.hidden[-1].values["bias"][:] = 10
+    net.forward(np.full((60, 2, net.design.input.size), 32, np.uint8), fresh)
+    assert (net.features[-1] == 31).all()
+    net.forward(np.full((60, 2, net.design.input.size), 32, np.uint8), ~fresh)
+    net.backward(np.zeros_like(net.features), thrift=1)
+    assert (net.hidden[-1].grads["bias"] > 1e-3).all()
+
+
 @given(st.integers(0, 1000))
 def test_the_losses_gradient_is_its_slope(seed):
     rng = default_rng(seed)
