@@ -7,7 +7,8 @@ PAPER = Params()
 # A CONP group for each source. `pulsear train --from` gives the spare ones to a user's own sounds.
 SOURCES = {
     "vehicle": {"sensitivity": -1, "start": 0.16, "stop": 0.12},
-    "siren": {"sensitivity": 0, "start": 0.48, "stop": 0.32},
+    # A wail falls for a second or so in each cycle, and must not be taken to recede.
+    "siren": {"sensitivity": 0, "start": 0.48, "stop": 1.2},
     "horn": {"sensitivity": -0.25, "start": 0.08, "stop": 0.24},
     "spare1": {},
     "spare2": {},
