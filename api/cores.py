@@ -35,7 +35,10 @@ CORES = {
     "memory": "pulsear.api.memory.core",
     "network": "pulsear.api.network.core",
 }
-SHIPPED = {"street": "approach", "paper": "approach", "music": "music", "random": "memory"}
+SHIPPED = dict.fromkeys(["street", "busy", "paper"], "approach") | {
+    "music": "music",
+    "random": "memory",
+}
 
 
 def core_for(model: Any, otherwise: str = "approach") -> str:

@@ -7,8 +7,6 @@ With --netlists it runs each preset's synthesised iCE40 netlist at its pins inst
 
 import argparse
 import tempfile
-import time
-from functools import partial
 
 from pulsear import api
 from pulsear.api.assembly import make_image, make_shell
@@ -22,6 +20,7 @@ PRESETS = "paper", "street"
 BUILDS = [
     *((board, p, "i2s") for board in ("icebreaker", "upduino_v3", "ulx3s") for p in PRESETS),
     ("icebreaker", "paper", "pdm"),
+    ("icebreaker", "busy", "i2s"),
 ]
 COUNTS = "logic_cells", "block_rams", "sprams", "multipliers", "cycles_per_sample"
 
@@ -29,13 +28,9 @@ COUNTS = "logic_cells", "block_rams", "sprams", "multipliers", "cycles_per_sampl
 def builds() -> None:
     for board, preset, microphone in BUILDS:
         with tempfile.TemporaryDirectory() as out:
-            build = partial(api.build, board, preset, out=out, microphone=microphone)
-            build()
-            start = time.perf_counter()
-            report = build()
-            again = time.perf_counter() - start
+            report = api.build(board, preset, out=out, microphone=microphone)
         counts = (f"{report[key]:,}" if key in report else "" for key in COUNTS)
-        cells = board, preset, microphone, *counts, f"{report['fmax_mhz']:.1f}", f"{again:.1f}"
+        cells = board, preset, microphone, *counts, f"{report['fmax_mhz']:.1f}"
         print("|", " | ".join(cells), "|", flush=True)
 
 

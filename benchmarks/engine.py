@@ -2,11 +2,10 @@
 
 python benchmarks/engine.py AUDIO... [--write]
 
-It hears the first 4 s of each file, with the shipped model and with the first release's weights.
+It hears the first 4 s of each file, with each shipped model that has layers.
 """
 
 import sys
-from pathlib import Path
 
 import numpy as np
 from figures import publish
@@ -20,7 +19,7 @@ from pulsear.sim.simulator import Simulator
 SECONDS = 4
 MODELS = {
     "`street`": "street",
-    "`street` of release 0.1": Path(__file__).parent.parent / "tests/format1/street.npz",
+    "`busy`": "busy",
 }
 
 

@@ -181,6 +181,6 @@ def main(files: Sequence[str], model: Model) -> None:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("labels", nargs="+")
-    parser.add_argument("--model", default="street")
+    parser.add_argument("--model", default="busy")
     arguments = parser.parse_args()
     main(arguments.labels, api.load_model(arguments.model))

@@ -15,7 +15,7 @@ from pulsear.cli.output import print_json, print_rows, print_table
 def command(style: str, **options: Any) -> None:
     """List a model's parameters, and what changing each one requires.
 
-    MODEL is street, paper, music, or a model file of any core. A network's layers are listed.
+    MODEL is street, busy, paper, music, or a model file of any core.
     """
     about = api.describe(**options)
     if style == "json":

@@ -12,7 +12,7 @@ from pulsear.cli.scores_text import print_report
 @click.argument("labels", nargs=-1, required=True)
 @click.option("--out", required=True, metavar="FILE", help="Where to save the model.")
 @click.option("--preset", type=click.Choice(["street", "paper"]), help="[default: street]")
-@click.option("--from", "start", metavar="MODEL", help="Go on from street, paper or a model file.")
+@click.option("--from", "start", metavar="MODEL", help="Go on from a shipped model or a file.")
 @other_option
 @click.option("--updates", type=int, help="Steps of descent.  [default: 6000; 800 with --from]")
 @click.option(

@@ -1,4 +1,4 @@
-"""The two sets of parameters that the shipped models are trained with."""
+"""The sets of parameters that training starts from. The `busy` model has those of STREET."""
 
 from pulsear.golden.approach.params import Params
 

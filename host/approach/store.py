@@ -10,7 +10,8 @@ from pulsear.host import model_file
 from pulsear.host.approach import format1
 from pulsear.host.files import PathLike
 
-SHIPPED = {name: Path(__file__).with_name(f"{name}.npz") for name in ("street", "paper")}
+NAMES = "street", "busy", "paper"
+SHIPPED = {name: Path(__file__).with_name(f"{name}.npz") for name in NAMES}
 
 
 class Header(Frozen):

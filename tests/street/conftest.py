@@ -16,7 +16,7 @@ def street():
     return api.load_model("street")
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")
 def hear(street):
     """The events in a sound at RATE."""
 

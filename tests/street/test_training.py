@@ -34,6 +34,12 @@ SOURCES = "vehicle", "siren", "horn"
 SMALL = {"bank.channels": 12, "network.layers": [{"units": 24, "recurrent": True}]}
 
 
+@pytest.fixture(scope="module")
+def street():
+    """The shipped model that was trained from the street preset."""
+    return api.load_model("busy")
+
+
 def chirps(seed):
     """A sound that the shipped model does not know: two quick falling whistles a second."""
     rng, cycle = default_rng(seed), np.arange(3 * RATE) / RATE * 2 % 1
@@ -242,7 +248,7 @@ def test_a_seed_fixes_the_model(birds):
 def test_a_sound_is_added_without_synthesis_or_forgetting(pulsear, birds, street, hear, tmp_path):
     out = tmp_path / "mine.npz"
     code, text, _ = pulsear(
-        "train", birds, "--from", "street", "--updates", 300, "--out", out, "--format", "json"
+        "train", birds, "--from", "busy", "--updates", 300, "--out", out, "--format", "json"
     )
     assert code == 0 and json.loads(text)["validation"]["found"]["bird"]["share"] == 1
     model = api.load_model(out)
@@ -285,8 +291,8 @@ def test_the_paper_preset_learns_by_its_own_rule(labelled):
     ("folder", "options", "message"),
     [
         ("other", [], "no source to learn"),
-        ("siren", ["--from", "street"], "needs clips of horn, other, vehicle"),
-        ("siren", ["--from", "street", "--preset", "paper"], "not both"),
+        ("siren", ["--from", "busy"], "needs clips of horn, other, vehicle"),
+        ("siren", ["--from", "busy", "--preset", "paper"], "not both"),
         ("siren", ["--validation", "20"], "a share from 0 to 0.5"),
         ("siren", ["--out", "nowhere/model.npz"], "there is no folder"),
         (".", ["--set", "conp.neurons=3"], "needs conp.neurons=4"),

@@ -1,0 +1,112 @@
+"""The shipped model, on generated sounds that it was not trained on."""
+
+import numpy as np
+import pytest
+from numpy.random import default_rng
+
+from pulsear import api
+from pulsear.golden.approach.detector import Detector
+from pulsear.golden.approach.layers import UNIT
+from pulsear.golden.approach.presets import STREET
+from pulsear.host import audio
+from pulsear.host.approach import scoring
+from pulsear.host.approach.scenes import music, noises, signals, sources
+from pulsear.host.approach.scenes.motion import Track, move
+
+RATE = 16_000
+SIZE = 8 * RATE, RATE
+
+
+@pytest.fixture(scope="module")
+def street():
+    """The shipped model that was trained from the street preset."""
+    return api.load_model("busy")
+
+
+def said(events, second):
+    return [event[2:] for event in scoring.during(events, second, second)]
+
+
+def test_it_is_the_preset(street):
+    assert street.params == STREET
+
+
+@pytest.mark.parametrize("gain", [0.1, 0.003])
+@pytest.mark.parametrize("source", ["vehicle", "wail", "yelp", "two-tone-de"])
+def test_a_pass_approaches_and_then_recedes(hear, source, gain):
+    rng, name = default_rng(2000), "vehicle" if source == "vehicle" else "siren"
+    sound = sources.vehicle(rng, *SIZE, 14) if name == source else sources.siren(rng, *SIZE, source)
+    events = hear(gain * move(sound, RATE, Track(14, 5, 4.5, ground=0.4)))
+    assert said(events, 3.3) == [(name, "approaching")]
+    assert said(events, 6.5) == [(name, "receding")]
+
+
+def car(seed, closest_s, seconds=8):
+    sound = sources.vehicle(default_rng(seed), seconds * RATE, RATE, 14)
+    return signals.at_level(move(sound, RATE, Track(14, 4, closest_s, ground=0.4)), RATE, 75)
+
+
+@pytest.mark.parametrize("gap", [3, 4])
+def test_the_second_car_gets_its_own_warning(hear, gap):
+    events = hear(car(2020, 4, 12) + car(2021, 4 + gap, 12))
+    motions = [said(events, second) for second in (3.4, 5, 3.5 + gap, 5.2 + gap)]
+    assert motions == [[("vehicle", "approaching")], [("vehicle", "receding")]] * 2
+
+
+def test_a_car_a_siren_and_a_horn_are_reported_at_once(hear):
+    rng = default_rng(2030)
+    sound = car(2031, 5) + signals.at_level(sources.siren(rng, *SIZE, "yelp"), RATE, 74)
+    sound[4 * RATE : 5 * RATE] += signals.at_level(sources.horn(rng, RATE, RATE), RATE, 82)
+    alerts = scoring.during(filter(scoring.is_alert, hear(sound)), 4.2, 4.5)
+    assert {event.source for event in alerts} == {"vehicle", "siren", "horn"}
+
+
+SLOW_WAIL = pytest.mark.xfail(reason="twice in 40 s it is taken to recede", strict=True)
+
+
+@pytest.mark.parametrize("period", [3, pytest.param(5, marks=SLOW_WAIL)])
+def test_a_clean_wail_alerts_for_as_long_as_it_lasts(hear, period):
+    pitch = 1000 + 350 * np.sin(2 * np.pi * np.arange(40 * RATE) / RATE / period)
+    alerts = list(
+        filter(scoring.is_alert, hear(0.1 * signals.tone(pitch, RATE, np.r_[1, 0.4, 0.2])))
+    )
+    assert all(said(alerts, second)[0][0] == "siren" for second in np.arange(2, 39.9, 0.25))
+
+
+def test_the_neurons_fire_and_reset_and_most_are_silent(street):
+    sound = audio.quantise(
+        0.02 * sources.vehicle(default_rng(2040), 200_000, street.sample_rate, 14)
+    )
+    assert 0.02 < np.mean(Detector(street).trace(sound)["layers"] >= UNIT) <= 0.25
+    for layer in street.design.drive.layers[:-1]:
+        assert layer.reset == "subtract" and street.weights[f"{layer.name}.potential_decay"].any()
+
+
+def test_silence_raises_nothing(hear):
+    assert hear(np.zeros(10 * RATE)) == []
+
+
+@pytest.mark.parametrize("make", [sources.engine, sources.tyres, noises.hiss])
+@pytest.mark.parametrize("silence", [0, 2])
+def test_a_steady_sound_that_starts_is_no_alert(hear, make, silence):
+    events = hear(np.concatenate([np.zeros(silence * RATE), 0.05 * make(default_rng(2001), *SIZE)]))
+    assert not any(map(scoring.is_alert, events))
+
+
+@pytest.mark.parametrize("make", [music.music, noises.cries, noises.howl])
+def test_tunes_cries_and_howling_wind_seldom_alert(hear, make):
+    sounds = [make(default_rng(seed), *SIZE) for seed in range(2003, 2011)]
+    heard = [hear(0.05 * sound / sound.std()) for sound in sounds]
+    assert sum(any(map(scoring.is_alert, events)) for events in heard) <= 1
+
+
+def test_a_car_is_found_as_early_after_minutes_of_background(hear):
+    rng = default_rng(2002)
+    background = 0.001 * noises.hiss(rng, 30 * RATE, RATE)
+    scene = (
+        0.05 * move(sources.vehicle(rng, *SIZE, 14), RATE, Track(14, 3, 6)) + background[: SIZE[0]]
+    )
+    (soon,), (late,) = (
+        scoring.disturbances(hear(np.concatenate([*[background] * n, scene]))) for n in (0, 4)
+    )
+    assert late.start_s - 120 <= soon.start_s + 0.3 < 4.5
