@@ -90,3 +90,9 @@ def print_claims(claims: Sequence[Mapping[str, Any]], style: str) -> None:
     print_rows(
         claims if style == "json" else [{c: row[c] for c in columns} for row in claims], style
     )
+
+
+def print_events(events: Iterable[dict[str, Any]]) -> None:
+    """A detector's events as a table."""
+    worded = [row | {"alert": "yes" if row["alert"] else "no"} for row in events]
+    print_rows(worded, "table", "No events.")

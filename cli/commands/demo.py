@@ -4,7 +4,7 @@ import click
 
 from pulsear import api
 from pulsear.cli.options import format_option
-from pulsear.cli.output import print_json, print_rows
+from pulsear.cli.output import print_events, print_json
 
 
 @click.command("demo")
@@ -18,7 +18,7 @@ def command(out: str, seconds_verified: float, style: str) -> None:
         print_json(report)
     else:
         click.echo(f"{report['scene']}\n")
-        print_rows(report["events"], style, "No events.")
+        print_events(report["events"])
         click.echo(
             f"\nSimulated gateware against the golden model, first {seconds_verified:g} s:"
             f" {report['mismatches']:,} mismatches in {report['compared']:,} values."

@@ -9,7 +9,7 @@ from pulsear import api
 from pulsear.cli.alert_option import alert_option
 from pulsear.cli.live import ctrl_c_ends_input
 from pulsear.cli.options import channel_option, dask_option, format_option, model_options
-from pulsear.cli.output import BadFiles, print_json, print_rows
+from pulsear.cli.output import BadFiles, print_events, print_json
 from pulsear.host.sheets import csv_line
 
 COLUMNS = "file", "start_s", "end_s", "source", "motion", "alert"
@@ -33,8 +33,7 @@ def report(rows: Iterable[dict[str, Any]], style: str, live: bool) -> None:
             mark = "alert" if row["alert"] else ""
             click.echo(f"{time:9.2f} s  {mark:5}  {row['source']} {row['motion']} {change}")
     elif style == "table":
-        worded = [row | {"alert": "yes" if row["alert"] else "no"} for row in ended]
-        print_rows(worded, style, "No events.")
+        print_events(ended)
     else:
         print_json(sorted(ended, key=lambda row: row["start_s"]) if live else list(ended))
 
