@@ -3,6 +3,7 @@
 import os
 import re
 import secrets
+import zipfile
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -31,6 +32,19 @@ def marked(name: str, pattern: bytes) -> Kind:
     def holds(path: Path) -> bool:
         with path.open("rb") as file:
             return bool(re.match(pattern, file.read(MARK_BYTES), re.DOTALL))
+
+    return Kind(name, holds)
+
+
+def archived(name: str, *arrays: str) -> Kind:
+    """The kind of NPZ file that holds at least these arrays."""
+
+    def holds(path: Path) -> bool:
+        try:
+            with zipfile.ZipFile(path) as archive:
+                return {f"{array}.npy" for array in arrays} <= set(archive.namelist())
+        except (zipfile.BadZipFile, ValueError, NotImplementedError):
+            return False
 
     return Kind(name, holds)
 

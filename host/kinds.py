@@ -1,10 +1,9 @@
 """The kinds of file that commands write, as `files.check_output` recognises them."""
 
-import zipfile
 from pathlib import Path
 
 from pulsear.golden.errors import InputError
-from pulsear.host.files import Kind, marked
+from pulsear.host.files import Kind, archived, marked
 from pulsear.host.model_file import core_of
 
 # Matplotlib names itself in a PNG or SVG, and starts a PDF in a way of its own. So a photo or a
@@ -19,17 +18,7 @@ EXPORTED = marked(
 )
 MIDI = marked("a MIDI file", rb"MThd")
 MUSICXML = marked("a score from `music braille`", rb"<\?xml.*<score-partwise.*<software>music21")
-
-
-def _is_trace(path: Path) -> bool:
-    try:
-        with zipfile.ZipFile(path) as archive:
-            return {"samples.npy", "events.npy"} <= set(archive.namelist())
-    except (zipfile.BadZipFile, ValueError, NotImplementedError):
-        return False
-
-
-TRACE = Kind("a trace", _is_trace)
+TRACE = archived("a trace", "samples", "events")
 
 
 def model(core: str) -> Kind:

@@ -1,6 +1,5 @@
 """Rasters: arrays of steps by neurons, as files and as a picture."""
 
-import zipfile
 from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -9,12 +8,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pulsear.golden.errors import InputError
-from pulsear.host.files import Kind, PathLike, atomic
+from pulsear.host.files import PathLike, archived, atomic
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 MARK = np.lib.format.MAGIC_PREFIX
+SAVED = archived("the rasters of a run", "input", "output")
 MOST_PANELS = 8
 MOST_PIXELS = 300, 1000  # of a panel, down and across
 
@@ -35,17 +35,6 @@ def read(path: PathLike) -> NDArray:
         raise InputError(f"{path}: {error.strerror}") from None
     except Exception:  # NumPy parses the header as Python, so it can fail in many ways
         raise InputError(f"{path}: not an NPY array of numbers, or a damaged one") from None
-
-
-def _holds_rasters(path: Path) -> bool:
-    try:
-        with zipfile.ZipFile(path) as archive:
-            return {"input.npy", "output.npy"} <= set(archive.namelist())
-    except (zipfile.BadZipFile, ValueError, NotImplementedError):
-        return False
-
-
-SAVED = Kind("the rasters of a run", _holds_rasters)
 
 
 def save(rasters: Mapping[str, NDArray], path: PathLike) -> None:
