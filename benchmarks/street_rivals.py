@@ -75,7 +75,7 @@ def main(data: Path) -> None:
     )
     show("street", scoring.scores(trial.outcomes([model], test)[0]))
 
-    ear = material.Listener(model.params, model.design)
+    ear = material.BandMeter(model.params, model.design)
     heard, heard_test = (
         [(c, ear.hear(audio.stream(c.path, model.sample_rate))) for c in clips]
         for clips in (train, test)

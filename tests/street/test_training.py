@@ -170,7 +170,7 @@ def test_a_split_holds_back_its_share_of_each_source():
 def test_band_powers_mix_as_sounds_do(street):
     """In their mean, and in their flutter, which would otherwise give a second car away."""
     ear, rate, rng = (
-        material.Listener(street.params, street.design),
+        material.BandMeter(street.params, street.design),
         street.sample_rate,
         default_rng(9),
     )
@@ -189,7 +189,7 @@ def test_band_powers_mix_as_sounds_do(street):
 
 @pytest.fixture(scope="module")
 def pieces(street):
-    ear = material.Listener(street.params, street.design)
+    ear = material.BandMeter(street.params, street.design)
     return ear, material.gather(ear, [], SOURCES, 6, 0)
 
 

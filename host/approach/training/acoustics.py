@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 
 from pulsear.host.approach.scenes.signals import Wave, log_uniform
 from pulsear.host.approach.training.gradients import F, compiled
-from pulsear.host.approach.training.material import Listener, Power
+from pulsear.host.approach.training.material import BandMeter, Power
 
 
 def gain(db: Wave | float) -> Power:
@@ -63,7 +63,7 @@ def followed(level: NDArray, rise: float, fall: float, first: float) -> NDArray:
 class Recorder:
     """Draws what a microphone and a recorder do to a sound."""
 
-    def __init__(self, ear: Listener, rng: Generator) -> None:
+    def __init__(self, ear: BandMeter, rng: Generator) -> None:
         self.step_rate, hz = ear.step_rate, ear.hz
         shapes = np.cos(np.outer(np.arange(1, 7), np.linspace(0, np.pi, len(hz))))
         count = 4096

@@ -15,7 +15,7 @@ from pulsear.host.approach.labels import HORN, MOTIONS, OTHER, Clip
 from pulsear.host.approach.training.batches import Batches, Features
 from pulsear.host.approach.training.descent import descend
 from pulsear.host.approach.training.groups import groups_of
-from pulsear.host.approach.training.material import Listener, Piece, gather
+from pulsear.host.approach.training.material import BandMeter, Piece, gather
 from pulsear.host.approach.training.mixer import Mixer
 from pulsear.host.approach.training.network import Network
 from pulsear.host.approach.training.start import extended
@@ -43,7 +43,7 @@ def learn(
     sources = only or list(dict.fromkeys(c.source for c in model.classes))
     groups = list(groups_of(model, sources))
     network = Network(model.design.drive, model.weights, np.concatenate([g.rows for g in groups]))
-    mixer = Mixer(Listener(model.params, model.design), pieces, sources)
+    mixer = Mixer(BandMeter(model.params, model.design), pieces, sources)
     with threadpool_limits(1):  # sums then come in one order, whatever the machine's cores
         descend(network, Batches(mixer, comparisons(model), updates, seed), groups, not only)
     return replace(model, weights=network.weights())
@@ -75,7 +75,7 @@ def fit(start: Model, clips: Sequence[Clip], updates: int, seed: int) -> Model:
         log.info("Adding %s; the model's other weights stay as they are", ", ".join(added))
     if OTHER not in labelled:
         log.warning("No clip is labelled other, so expect false events; add some with --other")
-    ear = Listener(model.params, model.design)
+    ear = BandMeter(model.params, model.design)
     pieces = gather(ear, clips, known | labelled, scenes_for(updates), seed)
     if added:  # a read-out alone cannot tell a bell from the tunes, and would stay silent
         pieces = [p for p in pieces if (p.origin, p.kind) != ("generated", "music")]

@@ -80,7 +80,7 @@ def _beside(clip: Clip, clips: Sequence[Clip]) -> frozenset[str]:
     return frozenset(c.source for c in overlapping) - {clip.source}
 
 
-class Listener:
+class BandMeter:
     """Makes pieces for one set of parameters."""
 
     def __init__(self, params: Params, design: Design) -> None:
@@ -207,7 +207,7 @@ class Listener:
 
 
 def gather(
-    listener: Listener, clips: Sequence[Clip], known: Iterable[str], scenes: int, seed: int
+    listener: BandMeter, clips: Sequence[Clip], known: Iterable[str], scenes: int, seed: int
 ) -> list[Piece]:
     """Pieces from the clips, and `scenes` generated ones a source; `other` gets twice as many."""
 

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from pulsear.host.approach.labels import HORN, SIREN, VEHICLE
 from pulsear.host.approach.training.acoustics import Recorder, audibility, followed, gain
-from pulsear.host.approach.training.material import Listener, Piece, Power, to_counts
+from pulsear.host.approach.training.material import BandMeter, Piece, Power, to_counts
 from pulsear.host.approach.training.pools import Pools
 from pulsear.host.approach.training.street import Sound, Street
 from pulsear.host.approach.training.targets import (
@@ -36,7 +36,7 @@ class Scene(NamedTuple):
 
 
 class Mixer:
-    def __init__(self, ear: Listener, pieces: Sequence[Piece], sources: Sequence[str]) -> None:
+    def __init__(self, ear: BandMeter, pieces: Sequence[Piece], sources: Sequence[str]) -> None:
         self.ear, self.sources = ear, sources
         self.pools, self.recorder = Pools(ear, pieces), Recorder(ear, default_rng(0))
         self.tyres = np.where(ear.hz > 400, ear.weighting, 0)  # above the rumble, which flutters

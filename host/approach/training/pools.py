@@ -10,7 +10,7 @@ from numpy.random import Generator
 from pulsear.host.approach.labels import OTHER, VEHICLE
 from pulsear.host.approach.scenes.signals import Wave
 from pulsear.host.approach.training import targets
-from pulsear.host.approach.training.material import Listener, Piece
+from pulsear.host.approach.training.material import BandMeter, Piece
 
 ORIGINS = {"timed": 0.45, "recorded": 0.4, "moved": 0.17, "generated": 0.3}
 PLENTY = 100  # pieces of one kind, beyond which more of them do not make it more common
@@ -41,7 +41,7 @@ def _balanced(pieces: Sequence[Piece]) -> Pool:
 
 
 class Pools:
-    def __init__(self, ear: Listener, pieces: Sequence[Piece]) -> None:
+    def __init__(self, ear: BandMeter, pieces: Sequence[Piece]) -> None:
         pieces = [piece._replace(number=n) for n, piece in enumerate(pieces)]
         self.kinds, self.kind_of = np.unique([p.kind for p in pieces], return_inverse=True)
         self.sources = {

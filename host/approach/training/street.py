@@ -17,7 +17,7 @@ from pulsear.host.approach.scenes.rides import arrivals
 from pulsear.host.approach.scenes.signals import log_uniform, wander
 from pulsear.host.approach.training import targets
 from pulsear.host.approach.training.acoustics import F, Recorder, gain, played
-from pulsear.host.approach.training.material import Listener, Piece, Power, draw_track
+from pulsear.host.approach.training.material import BandMeter, Piece, Power, draw_track
 from pulsear.host.approach.training.pools import Pool, Pools
 
 RIDING_SHARE = 0.36  # of the long scenes, in which cars come up out of a steady background
@@ -49,7 +49,7 @@ class Street:
     """Draws `sounds`. A level of 0 dB is about the mean of the scene's main sounds."""
 
     def __init__(
-        self, ear: Listener, pools: Pools, recorder: Recorder, rng: Generator, steps: int
+        self, ear: BandMeter, pools: Pools, recorder: Recorder, rng: Generator, steps: int
     ) -> None:
         self.ear, self.pools, self.recorder, self.rng, self.steps = ear, pools, recorder, rng, steps
         self.sounds: list[Sound] = []
