@@ -23,20 +23,23 @@ class Lso(DatapathBlock):
         o: the positions of `per_step` arrays, channel by channel.
 
     It takes a trace on every clock, or every second one if it shares its datapath. After the last
-    it gives a position every 26 clocks, and takes nothing meanwhile.
+    it gives a position every 26 clocks, and takes nothing meanwhile. If it shares, it lets go of
+    the datapath after each trial of a rung, for 31 clocks in all. The ear stalls while the blocks
+    before this one wait for their turns, so a short turn here keeps the microphone's queue short.
     """
 
     gathers = True
-    array_cycles = 1 + TRIAL_CYCLES * POSITION_BITS + 1
 
     def __init__(self, design: LsoDesign, shares: bool = False) -> None:
         self.design = design
         traces = design.takes.columns
-        self.turns = traces + design.per_step
+        array_turns = POSITION_BITS if shares else 1
+        self.array_cycles = array_turns + TRIAL_CYCLES * POSITION_BITS + 1
+        self.turns = traces + design.per_step * array_turns
         self.cycles = shares * traces + design.per_step * self.array_cycles
         needs = Needs(
             words=design.channels << ceil_log2(design.traces),
-            turn=self.array_cycles - 1,
+            turn=TRIAL_CYCLES if shares else self.array_cycles - 1,
         )
         super().__init__(leaky.BITS, POSITION_BITS, needs, shares)
 
@@ -96,13 +99,18 @@ class Lso(DatapathBlock):
             with m.State("Add"):
                 m.d.comb += path.wanted.eq(1)
                 m.next = "Decide"
-            with m.State("Decide"):
-                m.d.comb += path.wanted.eq(1)
+            with m.State("Decide"):  # the result still stands on the clock that ends a turn
+                m.d.comb += path.wanted.eq(not self.shares)
                 m.d.sync += position.eq(position | Mux(passed, trial_bit, 0))
                 m.d.sync += trial_bit.eq(trial_bit >> 1)
-                m.next = "First"
+                m.next = "Resume" if self.shares else "First"
                 with m.If(trial_bit[0]):
                     m.next = "Offer"
+            if self.shares:
+                with m.State("Resume"):
+                    m.d.comb += path.wanted.eq(1)
+                    with m.If(path.granted):
+                        m.next = "First"
             with m.State("Offer"):
                 m.d.comb += self.o.valid.eq(1)
                 with m.If(self.o.ready):
