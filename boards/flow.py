@@ -36,6 +36,10 @@ THOROUGH = "scratchpad -copy abc9.script.flow3 abc9.script"
 # would not fit. It can keep small memories in its logic cells, if they are not held to block RAM.
 FREE_SMALL_RAMS = "setattr -unset ram_style"
 
+# Yosys 0.71 fails an assertion on some ECP5 designs as it takes ABC's result back, where it joins
+# two wires of unlike widths. Synthesis stops to make every wire one bit wide.
+SPLIT_WIRES = "synth_ecp5 -top top -run :map_luts; splitnets"
+
 
 class Family(NamedTuple):
     name: str  # as nextpnr has it
@@ -64,7 +68,7 @@ ECP5 = Family(
     "top.bit",
     "--textcfg",
     {"logic_cells": "TRELLIS_COMB", "block_rams": "DP16KD", "multipliers": "MULT18X18D"},
-    {"script_after_read": AFTER_READ},
+    {"script_after_read": f"{AFTER_READ}; {SPLIT_WIRES}", "synth_opts": "-run map_luts:"},
 )
 
 
@@ -92,7 +96,7 @@ class Flow:
         placing = "--freq 12 --report report.json"
         synthesis = dict(self.family.synthesis)
         if self.family is ECP5 and shell.design.microphones == 2:
-            synthesis["script_after_read"] += f"; {FREE_SMALL_RAMS}"
+            synthesis["script_after_read"] = f"{AFTER_READ}; {FREE_SMALL_RAMS}; {SPLIT_WIRES}"
         try:
             plan = board.prepare(Top(shell), emit_src=False, nextpnr_opts=placing, **synthesis)
         except ResourceError as error:
