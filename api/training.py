@@ -55,9 +55,6 @@ def train(
     require(0 <= validation <= 0.5, "validation is a share from 0 to 0.5")
     require(updates is None or updates > 0, "updates must be at least 1")
     require(seed >= 0, "seed must be at least 0")
-    require(
-        spacing is None or not channel, "two microphones need both channels: leave out --channel"
-    )
     changes = gather(settings, config)
     spacing = changes.pop("pair.spacing", spacing)  # the model is stored for one microphone
     labels, other = paths(labels), paths(other)
@@ -66,6 +63,7 @@ def train(
     model = None if start is None else load_model(start, changes)
     if model and model.microphones == 2:
         spacing, model = spacing or model.params.pair.spacing, model.changed({"pair.spacing": None})
+    audio.check_channel(channel, microphones=1 if spacing is None else 2)
     params = model.params if model else PRESETS[preset or "street"].changed(changes)
     params.changed({"pair.spacing": spacing}).design()
     clips = audio.clips_on_channel(label_files.read(labels, other), channel)

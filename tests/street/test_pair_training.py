@@ -173,7 +173,7 @@ def test_retraining_every_layer_retrains_the_pair_too(paired, labelled):
     [
         ("siren", ["--spacing", "0.12"], "no clip has one"),
         ("vehicle", ["--spacing", "12"], "in metres"),
-        ("vehicle", ["--spacing", "0.1", "--channel", "1"], "leave out --channel"),
+        ("vehicle", ["--spacing", "0.1", "--channel", "1"], "drop --channel"),
         ("vehicle", ["--spacing", "0.1", "--preset", "paper"], "a network like street's"),
     ],
 )
