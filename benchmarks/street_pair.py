@@ -58,7 +58,11 @@ class PairedStreets(Streets):
             late = [Span(VEHICLE, *(closest + s for s in WRONG_WAY_SECONDS))]
             yield (
                 self._passing(clip, False),
-                {"oncoming": ahead, "oncoming: taken for behind": behind},
+                {
+                    "oncoming": ahead,
+                    "oncoming: taken for behind": behind,
+                    "oncoming: wrong way": late,
+                },
             )
             sound = self._passing(clip, True)
             yield sound, {"vehicle behind": behind, "vehicle behind: wrong way": late}

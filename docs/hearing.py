@@ -112,7 +112,9 @@ def band_near(params: Params, hertz: float) -> int:
 
 
 def pitch_axis(axes: Axes, params: Params) -> None:
-    names = {150: "low, 150 Hz", BAND_HZ: f"{BAND_HZ:,} Hz", 6000: "high, 6,000 Hz"}
+    low, high = params.bank.low, params.bank.high
+    names = {hertz: f"{hertz:,.0f} Hz" for hertz in (low, BAND_HZ, high)}
+    names |= {low: f"low, {names[low]}", high: f"high, {names[high]}"}
     axes.set_yticks([band_near(params, hertz) + 0.5 for hertz in names], list(names.values()))
 
 

@@ -6,11 +6,12 @@ PAPER = Params()
 
 # A CONP group for each source. `pulsear train --from` gives the spare ones to a user's own sounds.
 SOURCES = {
-    "vehicle": {"sensitivity": -0.875, "start": 0.16, "stop": 0.12},
+    # The lean against receding is for the second car, which comes while the first is still heard.
+    "vehicle": {"sensitivity": -1.5, "receding": -0.875, "start": 0.12, "stop": 0.12},
     # A wail falls for a second or so in each cycle, and must not be taken to recede. Labels allow
     # most recorded sirens to be steady, so training leans that way too far.
-    "siren": {"sensitivity": 0.75, "receding": -2.5, "steady": -1.5, "start": 0.48, "stop": 0.8},
-    "horn": {"sensitivity": -0.875, "start": 0.08, "stop": 0.24},
+    "siren": {"sensitivity": 0.5, "receding": -2.5, "steady": -1.5, "start": 0.64, "stop": 0.8},
+    "horn": {"sensitivity": -1.5, "start": 0.12, "stop": 0.24},
     "spare1": {},
     "spare2": {},
     "spare3": {},
@@ -19,8 +20,9 @@ SOURCES = {
 _ONE_GROUP = PAPER.changed(
     {
         "decimator.factor": 3,
-        "bank.channels": 40,
-        "bank.low": 150,
+        # An engine's rumble lies below most speech, music and rain, so it is heard through them.
+        "bank.channels": 48,
+        "bank.low": 55,
         "bank.high": 6000,
         "pulses.step": 625,
         "pulses.bits": 15,
@@ -35,7 +37,8 @@ _ONE_GROUP = PAPER.changed(
             [0, 0, 1],  # the fine and the coarse shape of the spectrum
             [2, 2, 3],
             [0, 6, 0],  # the level against its mean, so that the floor under a voice shows
-            [7, 7, 8],  # the spectrum's tilt
+            [7, 7, 8],  # the spectrum's tilt, over one octave and over three
+            [7, 7, 20],
         ],
         "lso.side": 32,
         "lso.inner": 1,
@@ -44,7 +47,7 @@ _ONE_GROUP = PAPER.changed(
             {"units": 16, "span": 3, "stride": 2, "recurrent": True},
             {"units": 32, "span": 3, "stride": 2, "recurrent": True},
             {"units": 48, "span": 3, "stride": 2, "recurrent": True},
-            {"units": 104, "recurrent": True},
+            {"units": 96, "recurrent": True},
         ],
         "conp.neurons": 4,
         "conp.tau": 0.04,
@@ -56,8 +59,11 @@ _ONE_GROUP = PAPER.changed(
         "events.tick": 0.04,
         "events.start": 0.2,
         "events.stop": 0.2,
-        "pair.behind.sensitivity": -0.5,
-        "pair.ahead.sensitivity": -0.5,
+        # A car that comes from behind can hide in the sound of an oncoming one that has passed.
+        # The rider cannot see it, so a needless warning there is the lesser harm.
+        "pair.behind.sensitivity": -0.25,
+        "pair.behind.receding": -1.5,
+        "pair.ahead.sensitivity": -0.75,
     }
 )
 STREET = Params.parse(_ONE_GROUP.model_dump() | {"sources": SOURCES})

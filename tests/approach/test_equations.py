@@ -113,7 +113,7 @@ def test_digital_silence_makes_no_pulses(preset, seed):
     chain, silence = Chain(untrained(preset).design.ear), np.zeros(RATE, np.int16)
     assert not chain(silence[:5000]).any()
     chain(rough_sound(2000 + seed, seed))
-    chain(silence)
+    chain(np.tile(silence, 2))  # a band that is 6 Hz wide rings for a second
     assert not chain(silence[:10_000]).any()
 
 

@@ -53,6 +53,19 @@ def test_the_second_car_gets_its_own_warning(hear, gap):
     assert motions == [[("vehicle", "approaching")], [("vehicle", "receding")]] * 2
 
 
+def test_the_ear_hears_a_rumble_rise_under_a_voice(street):
+    """Speech has almost nothing below 100 Hz, and an engine has much."""
+    rng, rate = default_rng(2025), street.sample_rate
+    voice = signals.tone(np.full(2 * rate, 190.0), rate, 1 / np.arange(1, 20))
+    rumble = signals.noise(rng, 2 * rate, rate, signals.hump(65, 24, 48))
+    without, beside = (
+        Detector(street).trace(audio.quantise(0.1 * voice + gain * rumble))["pulses"][25:].mean(0)
+        for gain in (0, 0.003)
+    )
+    risen = beside > 1.3 * without
+    assert risen.any() and street.params.bank.centres[risen].max() < 150
+
+
 def test_a_car_a_siren_and_a_horn_are_reported_at_once(hear):
     rng = default_rng(2030)
     sound = car(2031, 5) + signals.at_level(sources.siren(rng, *SIZE, "yelp"), RATE, 74)
@@ -97,16 +110,17 @@ def test_tunes_cries_and_howling_wind_seldom_alert(hear, make):
     assert sum(any(map(scoring.is_alert, events)) for events in heard) <= 1
 
 
-def test_a_car_is_found_as_early_after_minutes_of_background(hear):
+def test_a_car_is_found_as_early_after_minutes_of_background_as_after_seconds(hear):
     rng = default_rng(2002)
-    background = 0.001 * noises.hiss(rng, 30 * RATE, RATE)
+    background = 0.001 * noises.hiss(rng, 10 * RATE, RATE)
     scene = (
         0.05 * move(sources.vehicle(rng, *SIZE, 14), RATE, Track(14, 3, 6)) + background[: SIZE[0]]
     )
     (soon,), (late,) = (
-        scoring.disturbances(hear(np.concatenate([*[background] * n, scene]))) for n in (0, 4)
+        scoring.disturbances(hear(np.concatenate([*[background] * n, scene]))) for n in (1, 12)
     )
-    assert late.start_s - 120 <= soon.start_s + 0.6 < 3
+    assert late.start_s - 120 == pytest.approx(soon.start_s - 10, abs=0.3)
+    assert late.start_s < 126 - 2.5, "the car passes at 126 s"
 
 
 def in_pair(sound, closest_s, side, spacing=0.12):

@@ -135,6 +135,38 @@ def test_a_saturated_neuron_is_pushed_down():
     assert (net.hidden[-1].grads["bias"] > 1e-3).all()
 
 
+def test_a_silent_unit_is_woken_and_a_busy_one_is_left_alone():
+    net, fresh = whole_network(start.untrained(SKIPPING, 0)), np.ones(2, bool)
+    layer, optimiser = net.hidden[-1], optimisers.Optimiser(net.hidden, [], 0.01)
+    layer.values["bias"][:2] = -20, 20
+    net.forward(np.full((60, 2, net.design.input.size), 32, np.uint8), fresh)
+    for each in net.hidden:
+        each.grads = {name: np.zeros_like(value) for name, value in each.values.items()}
+    optimiser.step(1)
+    assert layer.values["bias"][0] > -20 and layer.values["bias"][1] == 20
+
+
+@given(st.integers(0, 1000))
+def test_soap_learns_from_inputs_that_differ_little_where_adam_is_slow(seed):
+    rng = default_rng(seed)
+    inputs, wanted = 3 + 0.1 * rng.normal(size=(8, 100)), rng.normal(0, 0.3, (4, 8))
+
+    def error_left(rule):
+        weights = np.zeros(wanted.shape, np.float32)
+        change = rule(weights)
+        for left in np.linspace(1, 0, 120):
+            grad = (weights - wanted) @ inputs @ inputs.T
+            weights -= 0.1 * left * change(grad.astype(np.float32))
+        return np.linalg.norm(weights - wanted)
+
+    assert error_left(optimisers.Soap) < 0.2 * error_left(optimisers.Adam)
+
+
+def test_a_loss_that_is_no_number_from_the_start_has_nowhere_to_go_back_to():
+    setbacks = Setbacks()
+    assert [setbacks(np.nan, {}) for _ in range(ROUND)] == [None] * ROUND
+
+
 @given(st.floats(0.05, 5), st.integers(5, 30), st.sampled_from([1.6, 10, np.nan]))
 def test_training_goes_back_when_the_loss_shoots_up_and_not_before(loss, calm, times):
     rng, setbacks = default_rng(0), Setbacks()
@@ -149,13 +181,13 @@ def test_a_network_that_is_ruined_in_training_recovers(birds, hear, monkeypatch,
 
     def ruining(self, share):
         step(self, share)
-        if next(count) == 210:
+        if next(count) == 390:
             self.layers[0].values["bias"][:] = 40  # every neuron gives its most pulses
 
     monkeypatch.setattr(optimisers.Optimiser, "step", ruining)
     monkeypatch.setattr("pulsear.host.approach.training.setbacks.ROUND", 30)
     with caplog.at_level("INFO", "pulsear"):
-        model, _ = api.train(birds, settings=SMALL, updates=330, validation=0)
+        model, _ = api.train(birds, settings=SMALL, updates=540, validation=0)
     assert "goes back" in caplog.text
     assert {event.source for event in hear(chirps(9), model)} == {"bird"}
 
@@ -248,7 +280,7 @@ def test_the_second_car_of_a_queue_approaches_while_the_first_recedes(pieces):
     car = ear.piece(power, targets.around_closest(np.minimum(since, 3)), "vehicle", "car", "timed")
     sounds, total = (
         [Sound(car, at, car.power, car.answers) for at in (0, 75)],
-        np.zeros((325, 40), np.float32),
+        np.zeros((325, len(ear.hz)), np.float32),
     )
     for sound in sounds:
         total[sound.span] += sound.power

@@ -20,7 +20,14 @@ STAKES = {
     HORN: {"urgency": 4.0, "false_alert": 1.0, "miss": 0.7, "blame": 1.0},
 }
 # Each side sees half of the vehicles, and all of the other sounds.
-SIDE_STAKES = {"urgency": 3.0, "false_alert": 1.0, "miss": 0.8, "blame": 0.15, "weight": 0.35}
+SIDE_STAKES = {
+    "urgency": 3.0,
+    "false_alert": 1.0,
+    "miss": 0.8,
+    "blame": 0.15,
+    "wrong_way": 0.6,
+    "weight": 0.35,
+}
 # A user's sound has few examples, so it pays more for speaking out of turn.
 USUAL_STAKES = {"urgency": 1.0, "false_alert": 2.0, "miss": 0.4, "blame": 1.0}
 

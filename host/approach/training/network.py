@@ -105,6 +105,10 @@ class Hidden:
         self.state = np.array([part[-1].reshape(rows, -1) for part in self.history], F)
         return self.history[2][1:].reshape(-1, layer.size)
 
+    def firing_by_unit(self) -> Array:
+        """The share of the last pass's steps on which each fired, from a sample."""
+        return np.mean(self.history[2][::7] > 0, (0, 1))
+
     def backward(self, grads: dict[str, Array], thrift: float) -> None:
         """From the gradient of its own pulses, add to those of the earlier layers'."""
         (currents, potentials, pulses), units = self.history, self.layer.units

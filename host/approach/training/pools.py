@@ -17,7 +17,7 @@ PLENTY = 100  # pieces of one kind, beyond which more of them do not make it mor
 HARD_SHARE = 0.25  # of the other sounds, drawn by the false alerts that they have raised
 HARDEST = 12  # times the mean: a mislabelled clip must not take all the attention
 # Kinds with these words are heard over any street, so they hide the sources more often than others.
-MASKERS = {"speech": 8, "rain": 6, "wind": 4, "music": 3, "children": 2}
+MASKERS = {"speech": 12, "rain": 8, "wind": 4, "music": 3, "children": 2}
 
 
 class Pool:

@@ -30,7 +30,7 @@ class Setbacks(Generic[State]):
         loss, self.losses = sum(self.losses) / ROUND, []
         if not loss <= RUINED * self.usual + CHANCE:
             self.usual *= 1.02  # or scenes that had really become harder would stop all learning
-            return deepcopy(self.healthy[0])
+            return deepcopy(self.healthy[0]) if self.healthy else None
         if loss <= HEALTHY * self.usual + CHANCE:
             self.healthy.append(deepcopy(state))
         self.recent = loss if self.recent == float("inf") else 0.8 * self.recent + 0.2 * loss

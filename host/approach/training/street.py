@@ -5,6 +5,8 @@ worth learning, every sound gets another gain, colour, pitch and pace each time.
 horns and other sounds are drawn independently, so that none says anything about the rest.
 """
 
+from typing import TypeVar
+
 import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
@@ -19,10 +21,14 @@ from pulsear.host.approach.training.material import BandMeter, Piece, Power, dra
 from pulsear.host.approach.training.pools import Pool, Pools
 from pulsear.host.approach.training.sounds import Passing, Sound
 
+Key = TypeVar("Key")
+
 RIDING_SHARE = 0.36  # of the long scenes, in which cars come up out of a steady background
 QUIET_SHARE = 0.28  # of the stretches, which hold nothing to report
-BARE_SHARE = 0.14  # of the rest, which hold recorded passes and nothing more
-TRAFFIC = {"none": 0.22, "single": 0.28, "lone": 0.06, "queue": 0.31, "din": 0.13}
+# Shares of the rest that hold nothing more than recorded passes, a siren, or both. Without them, a
+# network takes a sound that has no street around it to be harmless.
+BARE = {(VEHICLE,): 0.14, (SIREN,): 0.06, (VEHICLE, SIREN): 0.04, (): 0.76}
+TRAFFIC = {"none": 0.2, "single": 0.27, "lone": 0.06, "two": 0.08, "queue": 0.27, "din": 0.12}
 SOURCE_SHARE = 0.34  # of the other stretches, for each source but vehicles
 MASKED_SHARE = 0.45  # of those, with talk, music or the like as loud as the rest
 MEETING_SHARE = 0.12  # of the vehicles in a stream, which meet one that comes the other way
@@ -35,6 +41,10 @@ def _folded(at: NDArray[np.int64], length: int) -> NDArray[np.int64]:
     """Indices that run to and fro, so that a piece of any length lasts without a jump."""
     at = at % (2 * length)
     return np.minimum(at, 2 * length - 1 - at)
+
+
+def _choice(rng: Generator, shares: dict[Key, float]) -> Key:
+    return list(shares)[np.searchsorted(np.cumsum([*shares.values()])[:-1], rng.random())]
 
 
 class Street:
@@ -69,12 +79,17 @@ class Street:
                 self._ride()
             elif rng.random() < QUIET_SHARE:
                 self._one_after_another(pools.others, 0, 5)
-            elif pools.timed and rng.random() < BARE_SHARE:
-                self._one_after_another(pools.timed, 0, 3)
+            elif bare := self._bare_pools():
+                for pool in bare:
+                    self._one_after_another(pool, 0, 3)
             else:
                 self._events()
         if self.sounds and rng.random() < 0.17:
             self._interruptions()
+
+    def _bare_pools(self) -> list[Pool]:
+        pools = {VEHICLE: self.pools.timed, SIREN: self.pools.sources.get(SIREN)}
+        return [pool for source in _choice(self.rng, BARE) if (pool := pools[source])]
 
     def _seconds(self, seconds: float) -> int:
         return max(1, round(seconds * self.ear.step_rate))
@@ -233,6 +248,15 @@ class Street:
                 meeting = Passing(closest, not passing.from_behind)
                 self._pass(pool.draw(rng), meeting, rng.normal(db, spread), whole)
 
+    def _two_ways(self, pool: Pool) -> None:
+        """A car, and soon after it one that comes from the side to which the first has gone."""
+        rng = self.rng
+        closest, from_behind = self.begin + self._seconds(rng.uniform(2, 3.5)), rng.random() < 0.3
+        whole = rng.random() < 0.4
+        for _ in range(2):
+            self._pass(pool.draw(rng), Passing(closest, from_behind), rng.normal(0, 2), whole)
+            closest, from_behind = closest + self._seconds(rng.uniform(1.7, 3.2)), not from_behind
+
     def _ride(self) -> None:
         """A stretch with one car, whose approach can be heard from far off, or with none."""
         if self.rng.random() < 0.65:
@@ -246,6 +270,8 @@ class Street:
             self._one_after_another(pools.sources[VEHICLE], 0, 3)
         elif kind == "lone":
             self._stream(pools.passes, 0, rng.uniform(6, 10), whole=True)
+        elif kind == "two":
+            self._two_ways(pools.brisk or pools.passes)
         elif kind == "queue":
             pool, whole = pools.brisk or pools.passes, rng.random() < 0.5
             self._stream(pool, 0, rng.uniform(14, 28), whole)
@@ -257,11 +283,7 @@ class Street:
 
     def _events(self) -> None:
         rng, sources = self.rng, self.pools.sources
-        traffic = "none"
-        if self.pools.passes:
-            traffic = list(TRAFFIC)[
-                np.searchsorted(np.cumsum([*TRAFFIC.values()])[:-1], rng.random())
-            ]
+        traffic = _choice(rng, TRAFFIC) if self.pools.passes else "none"
         calling = [s for s in sources if s != VEHICLE or not self.pools.passes]
         present = [source for source in calling if rng.random() < SOURCE_SHARE]
         if traffic == "none" and calling and not present:
@@ -269,7 +291,7 @@ class Street:
         self._traffic(traffic)
         for source in present:
             if source == HORN:
-                at = self.begin + self._seconds(rng.uniform(0, 4)) * (rng.random() < 0.88)
+                at = self.begin + self._seconds(rng.uniform(0, 4)) * (rng.random() < 0.94)
                 while at < self.end - self._seconds(0.4):
                     at = self._clip(sources[HORN].draw(rng), at, rng.uniform(-5, 20))
                     at += self._seconds(rng.uniform(1, 5))
