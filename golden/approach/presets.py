@@ -6,8 +6,7 @@ PAPER = Params()
 
 # A CONP group for each source. `pulsear train --from` gives the spare ones to a user's own sounds.
 SOURCES = {
-    # The lean against receding is for the second car, which comes while the first is still heard.
-    "vehicle": {"sensitivity": -1.5, "receding": -0.875, "start": 0.12, "stop": 0.12},
+    "vehicle": {"sensitivity": -1.375, "start": 0.12, "stop": 0.12},
     # A wail falls for a second or so in each cycle, and must not be taken to recede. Labels allow
     # most recorded sirens to be steady, so training leans that way too far.
     "siren": {"sensitivity": 0.5, "receding": -2.5, "steady": -1.5, "start": 0.64, "stop": 0.8},
@@ -62,7 +61,7 @@ _ONE_GROUP = PAPER.changed(
         # A car that comes from behind can hide in the sound of an oncoming one that has passed.
         # The rider cannot see it, so a needless warning there is the lesser harm.
         "pair.behind.sensitivity": -0.25,
-        "pair.behind.receding": -1.5,
+        "pair.behind.receding": -0.75,
         "pair.ahead.sensitivity": -0.75,
     }
 )

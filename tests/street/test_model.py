@@ -5,6 +5,7 @@ from itertools import pairwise
 import numpy as np
 import pytest
 from numpy.random import default_rng
+from scipy import signal
 
 from pulsear import api
 from pulsear.golden.approach.detector import Detector
@@ -51,6 +52,15 @@ def test_the_second_car_gets_its_own_warning(hear, gap):
     events = hear(car(2020, 4, 12) + car(2021, 4 + gap, 12))
     motions = [said(events, second) for second in (3.4, 5, 3.5 + gap, 5.2 + gap)]
     assert motions == [[("vehicle", "approaching")], [("vehicle", "receding")]] * 2
+
+
+@pytest.mark.parametrize("passband", [(100, 7000), (200, 7000), (300, 3400)])
+@pytest.mark.parametrize("order", [2, 8])
+def test_a_car_is_warned_of_through_a_recorder_that_cuts_its_rumble(hear, passband, order):
+    sections = signal.butter(order, passband, "bandpass", fs=RATE, output="sos")
+    for seed in range(2026, 2030):
+        events = hear(signal.sosfilt(sections, car(seed, 3, 5)))
+        assert said(events, 2.5) == [("vehicle", "approaching")]
 
 
 def test_the_ear_hears_a_rumble_rise_under_a_voice(street):

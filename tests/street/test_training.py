@@ -7,6 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from numpy.random import default_rng
+from scipy import signal
 
 from pulsear import api
 from pulsear.golden.approach.model import LOGIT, Class
@@ -15,7 +16,7 @@ from pulsear.golden.approach.presets import STREET
 from pulsear.golden.errors import InputError
 from pulsear.host import audio
 from pulsear.host.approach.labels import MOTIONS, Clip
-from pulsear.host.approach.scenes import noises, signals
+from pulsear.host.approach.scenes import noises, signals, sources
 from pulsear.host.approach.training import (
     acoustics,
     batches,
@@ -240,6 +241,18 @@ def test_band_powers_mix_as_sounds_do(street):
 
     assert flutter(mixed) == pytest.approx(flutter(heard), rel=0.12)
     assert flutter(plain) < 0.8 * flutter(heard)
+
+
+def test_bands_that_a_recorder_cuts_hold_what_they_would_of_a_filtered_sound(street):
+    ear, rate = material.BandMeter(street.params, street.design), street.sample_rate
+    sound = 0.1 * sources.tyres(default_rng(0), 20 * rate, rate)
+    sections = signal.butter(8, 300, "highpass", fs=rate, output="sos")
+    passband = np.square(abs(signal.sosfreqz(sections, ear.hz, fs=rate)[1])).astype(np.float32)
+    heard = ear.hear([signal.sosfilt(sections, sound)])
+    made = acoustics.Recorder(ear, default_rng(0)).through(ear.hear([sound]), passband)
+    heard_db, made_db = (10 * np.log10(power[25:, ear.hz < 100]) for power in (heard, made))
+    assert abs(made_db.mean(0) - heard_db.mean(0)).max() < 3
+    assert made_db.std(0) == pytest.approx(heard_db.std(0), rel=0.3)
 
 
 @pytest.fixture(scope="module")

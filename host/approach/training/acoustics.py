@@ -92,11 +92,15 @@ class Recorder:
         ripple = rng.uniform(0, 1.5, (count, 1)) * (hz / 1000) ** -0.3
         self.colours = gain(db + rng.normal(0, 1, db.shape) * ripple)
         low, high = rng.uniform(80, 450, (count, 1)), rng.uniform(2800, 7000, (count, 1))
-        bass = 1 / (1 + (low / hz) ** rng.uniform(2, 8, (count, 1)))
+        # Up to 70 dB an octave, or a network would come to need the rumble of every vehicle.
+        bass = 1 / (1 + (low / hz) ** (2 * 12 ** rng.random((count, 1)) ** 0.7))
         treble = 1 / (1 + (hz / high) ** rng.uniform(4, 30, (count, 1)))
         # Both ends are cut in a telephone's band, and one in many a small recorder's.
-        cut = rng.choice(4, (count, 1), p=[0.7, 0.12, 0.1, 0.08])
+        cut = rng.choice(4, (count, 1), p=[0.66, 0.14, 0.07, 0.13])
         self.passbands = (np.where(cut & 1, bass, 1) * np.where(cut & 2, treble, 1)).astype(F)
+        omega = 2 * np.pi * hz * ear.design.decimator.factor / ear.design.sample_rate
+        skirts = np.square(abs(ear.design.bank.response(omega))).T  # (from, to)
+        self.leaks = (skirts * (1 - np.eye(len(hz)))).astype(F)
 
         a, b = rng.normal(0, 0.05, (2, 60 * ear.design.sample_rate))
         first, self.hiss, both = (ear.hear([sound])[5:] for sound in (a, b, a + b))
@@ -122,10 +126,20 @@ class Recorder:
     def mix(self, rng: Generator, total: Power, sound: Power) -> None:
         add(total, sound, stretch(rng, self.beats, len(sound)))
 
+    def through(self, power: Power, passband: Power) -> Power:
+        """A band that has been cut is not empty: it hears the others through its filter's skirts.
+
+        That is steadier than noise of its own, and an untaught network takes it for a hum.
+        """
+        power = power * passband
+        return power + (power @ self.leaks) * (1 - passband)
+
     def record(self, rng: Generator, power: Power) -> Power:
         """A scene through a recorder's passband, and perhaps its automatic gain or its limiter."""
-        power = power * self.passbands[int(rng.random() * len(self.passbands))]
+        power = self.through(power, self.passbands[int(rng.random() * len(self.passbands))])
         level, kind = power.sum(1) + F(1e-20), rng.random()
+        if rng.random() < 0.3:  # noise that comes after the passband, as of 16 bits
+            power += self.floor(rng, len(power)) * (level.max() * gain(rng.uniform(-90, -60)))
         if kind < 0.2:
             release = 1 / (log_uniform(rng, 1, 5) * self.step_rate)
             attack = release * (1 if rng.random() < 0.6 else log_uniform(rng, 1, 10))

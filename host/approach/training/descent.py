@@ -15,7 +15,7 @@ from pulsear.host.approach.training.network import Array, Network, ReadOut
 from pulsear.host.approach.training.optimisers import Optimiser
 from pulsear.host.approach.training.setbacks import Setbacks
 
-RATE, READ_OUT_RATE = 4e-3, 3e-2  # a read-out that learns alone needs much larger weights
+RATE, READ_OUT_RATE = 4e-3, 0.1  # a read-out that learns alone needs much larger weights
 KINDS = 0.15  # weight of telling the kinds of sound apart, which keeps the features general
 # The share of neurons that should fire on a step. The few that a pair adds are busier.
 FIRING, PAIR_FIRING = 0.24, 0.45
