@@ -107,13 +107,13 @@ def test_lso_boundaries_are_within_one_neuron(source, level_db):
     assert len(close) > 100 and close.mean() >= 0.99
 
 
-@pytest.mark.parametrize("preset", ["paper", "street"])
+@pytest.mark.parametrize(("preset", "seconds"), [("paper", 1), ("street", 2)])
 @given(st.integers(0, 999))
-def test_digital_silence_makes_no_pulses(preset, seed):
+def test_digital_silence_makes_no_pulses(preset, seconds, seed):
     chain, silence = Chain(untrained(preset).design.ear), np.zeros(RATE, np.int16)
     assert not chain(silence[:5000]).any()
     chain(rough_sound(2000 + seed, seed))
-    chain(np.tile(silence, 2))  # a band that is 6 Hz wide rings for a second
+    chain(np.tile(silence, seconds))  # street's lowest band is 6 Hz wide, and rings for a second
     assert not chain(silence[:10_000]).any()
 
 

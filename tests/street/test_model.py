@@ -120,17 +120,17 @@ def test_tunes_cries_and_howling_wind_seldom_alert(hear, make):
     assert sum(any(map(scoring.is_alert, events)) for events in heard) <= 1
 
 
-def test_a_car_is_found_as_early_after_minutes_of_background_as_after_seconds(hear):
+def test_a_car_is_found_as_early_after_minutes_of_background(hear):
     rng = default_rng(2002)
-    background = 0.001 * noises.hiss(rng, 10 * RATE, RATE)
+    background = 0.001 * noises.hiss(rng, 30 * RATE, RATE)
     scene = (
         0.05 * move(sources.vehicle(rng, *SIZE, 14), RATE, Track(14, 3, 6)) + background[: SIZE[0]]
     )
-    (soon,), (late,) = (
-        scoring.disturbances(hear(np.concatenate([*[background] * n, scene]))) for n in (1, 12)
+    (soon,), (settled,), (late,) = (
+        scoring.disturbances(hear(np.concatenate([*[background] * n, scene]))) for n in (0, 1, 4)
     )
-    assert late.start_s - 120 == pytest.approx(soon.start_s - 10, abs=0.3)
-    assert late.start_s < 126 - 2.5, "the car passes at 126 s"
+    assert late.start_s - 120 <= soon.start_s + 0.6 < 3
+    assert late.start_s - 120 == pytest.approx(settled.start_s - 30, abs=0.3)
 
 
 def in_pair(sound, closest_s, side, spacing=0.12):

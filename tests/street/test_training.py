@@ -163,6 +163,17 @@ def test_soap_learns_from_inputs_that_differ_little_where_adam_is_slow(seed):
     assert error_left(optimisers.Soap) < 0.2 * error_left(optimisers.Adam)
 
 
+def test_a_gradient_that_is_no_number_moves_nothing_and_training_goes_on():
+    readout = network.ReadOut(np.ones((4, 7)), np.ones(4))
+    optimiser, first = optimisers.Optimiser([], [readout], 0.01), readout.values["weights"].copy()
+    for grad, moves in (np.nan, False), (1.0, True):
+        readout.grads = {name: np.full_like(value, grad) for name, value in readout.values.items()}
+        optimiser.step(1)
+        assert (
+            readout.values["weights"] < first if moves else readout.values["weights"] == first
+        ).all()
+
+
 def test_a_loss_that_is_no_number_from_the_start_has_nowhere_to_go_back_to():
     setbacks = Setbacks()
     assert [setbacks(np.nan, {}) for _ in range(ROUND)] == [None] * ROUND

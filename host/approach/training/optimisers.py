@@ -28,7 +28,7 @@ class Adam:
 class Soap:
     """Adam for a matrix, along the axes in which its gradients are unrelated (Vyas et al., 2024).
 
-    A neuron's inputs are never negative, and neighbours fire together. Plain Adam spends its steps
+    Pulses are never negative, and neighbours fire together. Plain Adam spends its steps
     on what they all have in common, and is slow to learn from their differences.
     """
 
@@ -114,6 +114,8 @@ class Optimiser:
         """Move by this `share` of the learning rate. A gradient far above the usual is cut down."""
         grads = [grad for layer in self.layers for grad in layer.grads.values() if grad.ndim == 2]
         size = sum(float(np.vdot(grad, grad)) for grad in grads) ** 0.5 + 1e-12
+        if not np.isfinite(size):  # it would spoil every weight, and `Soap` could find no axes
+            return
         self.usual = 0.98 * self.usual + 0.02 * min(size, 2 * self.usual) or size
         for steps in self.steps:
             steps.move(min(1, 1.5 * self.usual / size), share * self.rate)
