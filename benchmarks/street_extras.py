@@ -13,11 +13,12 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
+from street import RATE
 
 from pulsear.host import audio
+from pulsear.host.approach.labels import OTHER
 from pulsear.host.approach.scenes.signals import Wave
 
-RATE = 16_000  # that of the other training clips
 SECONDS = 5
 PLACES = 0.15, 0.45, 0.75  # where a track's clips begin, as shares of its length
 SHORTEST_TRACK = 40  # s; shorter ones are jingles
@@ -29,24 +30,24 @@ TUNES = (
 CALLS = "tuxpaint/stamps/animals", "games/widelands/data/sound/animals"
 
 
-def files(share: Path, folders: tuple[str, ...]) -> Iterator[Path]:
+def sounds(share: Path, folders: tuple[str, ...]) -> Iterator[tuple[Path, Wave]]:
     for folder in folders:
         # Tux Paint keeps each animal's spoken name beside its call.
         found = sorted(p for p in (share / folder).rglob("*.ogg") if "_desc" not in p.name)
         if not found:
             raise SystemExit(f"no sounds in {share / folder}: is its package installed?")
-        yield from found
+        for path in found:
+            yield path, audio.read(audio.on_channel(path, 1), RATE)
 
 
 def clips(share: Path) -> Iterator[tuple[str, Path, Wave]]:
     """Each one's kind, the file that it is from, and its sound."""
-    for path in files(share, TUNES):
-        track = audio.read(audio.on_channel(path, 1), RATE)
+    for path, track in sounds(share, TUNES):
         if len(track) >= SHORTEST_TRACK * RATE:
             for place in PLACES:
                 yield "tunes", path, track[int(place * len(track)) :][: SECONDS * RATE]
-    for path in files(share, CALLS):
-        yield "calls", path, audio.read(audio.on_channel(path, 1), RATE)[: SECONDS * RATE]
+    for path, call in sounds(share, CALLS):
+        yield "calls", path, call[: SECONDS * RATE]
 
 
 def main() -> None:
@@ -60,7 +61,7 @@ def main() -> None:
     for n, (kind, path, sound) in enumerate(audible):
         name = f"{kind}{n:03}.wav"
         audio.write(args.out / name, audio.quantise(0.5 * sound / np.abs(sound).max()), RATE)
-        rows.append((name, "other", kind, path.stem))
+        rows.append((name, OTHER, kind, path.stem))
     with (args.out / "train.csv").open("w", newline="") as table:
         csv.writer(table).writerows(rows)
 

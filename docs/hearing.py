@@ -113,8 +113,7 @@ def band_near(params: Params, hertz: float) -> int:
 
 def pitch_axis(axes: Axes, params: Params) -> None:
     low, high = params.bank.low, params.bank.high
-    names = {hertz: f"{hertz:,.0f} Hz" for hertz in (low, BAND_HZ, high)}
-    names |= {low: f"low, {names[low]}", high: f"high, {names[high]}"}
+    names = {low: f"low, {low:,.0f} Hz", BAND_HZ: f"{BAND_HZ:,} Hz", high: f"high, {high:,.0f} Hz"}
     axes.set_yticks([band_near(params, hertz) + 0.5 for hertz in names], list(names.values()))
 
 
